@@ -1,0 +1,117 @@
+"""Train the peer on the train rows of manifests, for 90 minutes or until validation stalls.
+
+    python benchmarks/peer/train.py closeups/manifest.csv wta/manifest.csv -o peer
+
+Blade is 255 or 1 in the masks. The same command continues a stopped run.
+"""
+
+import argparse
+import csv
+import time
+from pathlib import Path
+
+import numpy as np
+import segmentation_models_pytorch as smp
+import torch
+from network import SIZE, normalise, unet
+from PIL import Image
+from safetensors.torch import save_file
+from torchvision import tv_tensors
+from torchvision.transforms import v2
+
+BATCH, STEPS_AN_EPOCH = 8, 100
+HALVE_AFTER, STOP_AFTER = 4, 12  # epochs without a better validation score
+
+Pair = tuple[tv_tensors.Image, tv_tensors.Mask]
+
+augment = v2.Compose(
+    [
+        v2.RandomHorizontalFlip(),
+        v2.RandomApply([v2.RandomRotation(180, v2.InterpolationMode.BILINEAR)], 0.7),
+        v2.RandomResizedCrop(SIZE, scale=(0.25, 1.0)),
+        v2.ColorJitter(0.4, 0.4, 0.4, 0.05),
+    ]
+)
+
+
+def read_split(manifests: list[Path], split: str, size: int) -> list[Pair]:
+    pairs = []
+    for manifest in manifests:
+        for row in csv.DictReader(manifest.read_text().splitlines()):
+            if row["split"] == split:
+                photo = Image.open(manifest.parent / row["image"]).resize((size, size))
+                classes = np.asarray(Image.open(manifest.parent / row["mask"]))
+                blade = Image.fromarray(np.isin(classes, (1, 255)).astype(np.uint8))
+                pairs.append((tv_tensors.Image(photo), tv_tensors.Mask(blade.resize((size, size)))))
+    return pairs
+
+
+def logits_of(network: torch.nn.Module, photos: torch.Tensor) -> torch.Tensor:
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        return network(normalise(photos).contiguous(memory_format=torch.channels_last)).float()
+
+
+@torch.no_grad()
+def mean_iou(network: torch.nn.Module, pairs: list[Pair]) -> float:
+    network.eval()
+    found = [(logits_of(network, photo[None])[0] > 0, mask > 0) for photo, mask in pairs]
+    return float(np.mean([(a & b).sum() / (a | b).sum() for a, b in found]))
+
+
+def train_epoch(
+    network: torch.nn.Module, optimiser: torch.optim.Optimizer, pairs: list[Pair]
+) -> None:
+    network.train()
+    dice = smp.losses.DiceLoss("binary")
+    for _ in range(STEPS_AN_EPOCH):
+        batch = [augment(*pairs[index]) for index in torch.randint(len(pairs), (BATCH,))]
+        photos, masks = (torch.stack(part) for part in zip(*batch, strict=True))
+        logits, truth = logits_of(network, photos), masks.float()
+        loss = dice(logits, truth) + torch.binary_cross_entropy_with_logits(logits, truth).mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manifests", type=Path, nargs="+")
+    parser.add_argument("-o", "--out", type=Path, required=True)
+    parser.add_argument("--minutes", type=float, default=90)
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    train, val = read_split(args.manifests, "train", 384), read_split(args.manifests, "val", SIZE)
+
+    torch.manual_seed(0)
+    network = unet(imagenet=True).to(memory_format=torch.channels_last)
+    optimiser = torch.optim.AdamW(network.parameters(), 5e-4, fused=True)
+    state = {"epoch": 0, "minutes": 0.0, "best": 0.0, "stalled": 0}
+    checkpoint = args.out / "checkpoint.pt"
+    if checkpoint.exists():
+        weights, moments, state = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+
+    while state["minutes"] < args.minutes and state["stalled"] < STOP_AFTER:
+        start = time.monotonic()
+        state["epoch"] += 1
+        torch.manual_seed(state["epoch"])
+        train_epoch(network, optimiser, train)
+        score = mean_iou(network, val)
+        state["stalled"] += 1
+        if score > state["best"]:
+            state.update(best=score, stalled=0)
+            weights = {name: value.contiguous() for name, value in network.state_dict().items()}
+            save_file(weights, args.out / "peer.safetensors")
+        elif state["stalled"] % HALVE_AFTER == 0:
+            optimiser.param_groups[0]["lr"] /= 2
+        state["minutes"] += (time.monotonic() - start) / 60
+        torch.save((network.state_dict(), optimiser.state_dict(), state), args.out / "next.pt")
+        (args.out / "next.pt").replace(checkpoint)
+        print(
+            f"epoch {state['epoch']}  {state['minutes']:.1f} min  val IoU {score:.4f}", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Find the wind-turbine blade in drone inspection photos."""

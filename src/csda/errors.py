@@ -1,0 +1,43 @@
+"""Named errors. Each message names the file, the cause and the way out."""
+
+from importlib.util import find_spec
+
+
+class CsdaError(Exception):
+    """A mistake that the user can put right. The command line prints it without a traceback."""
+
+
+class PhotoError(CsdaError):
+    """A photo cannot be found or read."""
+
+
+class DataError(CsdaError):
+    """Labelled data cannot be used as it is."""
+
+
+class SettingsError(CsdaError):
+    """An option or a config file holds a value that cannot be used."""
+
+
+class ModelError(CsdaError):
+    """A model folder cannot be opened or run."""
+
+
+class OutputError(CsdaError):
+    """The output folder is in use, or writing there would destroy something."""
+
+
+class TrainingError(CsdaError):
+    """Training cannot give a usable model."""
+
+
+class MissingExtraError(CsdaError):
+    """A feature needs packages that the plain install leaves out."""
+
+
+def require_extra(extra: str, feature: str, *modules: str) -> None:
+    """Stop with the install line unless every one of `modules` is installed."""
+    if any(find_spec(module) is None for module in modules):
+        raise MissingExtraError(
+            f"{feature} needs the {extra} extra. In the csda folder, run: pip install '.[{extra}]'"
+        )

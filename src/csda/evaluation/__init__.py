@@ -1,0 +1,1 @@
+"""Scores by photo and site."""

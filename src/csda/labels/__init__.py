@@ -1,0 +1,1 @@
+"""Label formats, read and written; masks to outlines and back."""

@@ -1,0 +1,1 @@
+"""The folder that `segment` writes, and its record of what it holds."""

@@ -1,0 +1,1 @@
+"""Find, decode, orient and prepare photos."""

@@ -1,0 +1,191 @@
+"""Photos as upright 8-bit RGB, decoded at no more than the scale that is asked for."""
+
+import io
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from csda.errors import PhotoError
+
+MAX_PIXELS = 250_000_000
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+
+Size = tuple[int, int]
+"""Width and height."""
+PhotoSource = str | os.PathLike[str] | Image.Image | np.ndarray
+
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+_TOO_LARGE = f"it is above the limit of {MAX_PIXELS // 10**6} megapixels"
+# What libjpeg says when pixels are missing. Padding between segments loses none.
+_DAMAGE = re.compile(r"Premature end|Corrupt JPEG data: (?!\d+ extraneous bytes .* 0x(?!d[0-7]))")
+
+
+class UnreadablePhotoError(PhotoError):
+    """A photo's file is damaged, too large or no photo. `cause` says which, without the path."""
+
+    def __init__(self, path: object, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path} cannot be read: {self.cause}."
+
+
+class Photo:
+    """A photo in the frame that a viewer shows. A JPEG's pixels are decoded on first use.
+
+    Attributes:
+        size: Upright width and height.
+        orientation: The EXIF orientation that was applied, 1 to 8.
+        content: The file's bytes. Empty for a photo that was given in memory.
+    """
+
+    def __init__(self, source: PhotoSource) -> None:
+        self.content = b""
+        self._decoded: dict[int, np.ndarray] = {}
+        self._name = "The photo" if isinstance(source, Image.Image | np.ndarray) else source
+        with _explained(self._name):
+            if isinstance(source, np.ndarray):
+                image = _array_to_image(source)
+            elif isinstance(source, Image.Image):
+                image = source
+            else:
+                with _open_header(source):
+                    self.content = Path(source).read_bytes()
+                image = Image.open(io.BytesIO(self.content), formats=FORMATS)
+            self._is_jpeg = bool(self.content) and image.format in ("JPEG", "MPO")
+            if not self._is_jpeg:
+                # First, because Pillow turns a TIFF as it loads it and then drops the tag.
+                self._decoded[1] = _image_to_rgb(image)
+            self.exif = image.getexif()
+        self.xmp: bytes = image.info.get("xmp", b"")
+        orientation = self.exif.get(ExifTags.Base.Orientation)
+        self.orientation: int = orientation if orientation in range(1, 9) else 1
+        self._stored_size: Size = image.size
+        self.size = self._turn(image.size)
+
+    def pixels(self) -> np.ndarray:
+        """The whole photo, shape (H, W, 3). Do not write to it."""
+        return _upright(self._decode(1), self.orientation)
+
+    def resized(self, size: Size) -> np.ndarray:
+        """The photo stretched to `size`, from the cheapest decode that has that many pixels."""
+        width, height = self._turn(size)
+        full_width, full_height = self._stored_size
+        room = min(full_width / width, full_height / height)
+        scales = (8, 4, 2) if self._is_jpeg else ()
+        usable = [scale for scale in (*scales, 1) if scale <= max(room, 1)]
+        shrink = next((scale for scale in usable if scale in self._decoded), usable[0])
+        # A scaled decode rounds its size up. Resizing by factors keeps that from shifting the photo.
+        pixels = cv2.resize(
+            self._decode(shrink),
+            None,
+            fx=width * shrink / full_width,
+            fy=height * shrink / full_height,
+            interpolation=cv2.INTER_AREA if room >= 1 else cv2.INTER_LINEAR,
+        )
+        return _upright(pixels[:height, :width], self.orientation)
+
+    def fitted(self, long_side: int) -> np.ndarray:
+        """The photo in its own proportions, shrunk where needed to fit in a square."""
+        return self.resized(fit(self.size, long_side))
+
+    def _turn(self, size: Size) -> Size:
+        return (size[1], size[0]) if self.orientation > 4 else size
+
+    def _decode(self, shrink: int) -> np.ndarray:
+        if shrink not in self._decoded:
+            with _explained(self._name):
+                self._decoded[shrink] = _decode_jpeg(self.content, self._stored_size, shrink)
+        return self._decoded[shrink]
+
+
+def fit(size: Size, long_side: int) -> Size:
+    """A size in the same proportions whose long side is at most `long_side`."""
+    scale = min(1, long_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def read_exif(path: Path) -> Image.Exif:
+    """A photo's EXIF, without reading a JPEG's pixels."""
+    with _explained(path), _open_header(path) as image:
+        exif = image.getexif()
+        for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
+            exif.get_ifd(directory)  # A TIFF's are read from the file, which is about to close.
+        return exif
+
+
+@contextmanager
+def _open_header(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
+    with Image.open(path, formats=FORMATS) as image:
+        _check_size(image.size)
+        yield image
+
+
+def _check_size(size: Size) -> None:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise ValueError(f"at {size[0]}x{size[1]} {_TOO_LARGE}")
+    if 0 in size:
+        raise ValueError("it has no pixels")
+
+
+@contextmanager
+def _explained(name: object) -> Iterator[None]:
+    try:
+        yield
+    except Image.DecompressionBombError:
+        raise UnreadablePhotoError(name, _TOO_LARGE) from None
+    except UnidentifiedImageError:
+        cause = "it is empty, or not a JPEG, PNG, TIFF, WebP or BMP image"
+        raise UnreadablePhotoError(name, cause) from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise UnreadablePhotoError(name, getattr(error, "strerror", None) or str(error)) from None
+
+
+def _decode_jpeg(content: bytes, size: Size, shrink: int) -> np.ndarray:
+    width, height = (math.ceil(side / shrink) for side in size)
+    try:
+        smallest = {"min_width": width, "min_height": height} if shrink > 1 else {}
+        pixels: np.ndarray = simplejpeg.decode_jpeg(content, **smallest)
+    except ValueError as error:
+        if _DAMAGE.search(str(error)):
+            raise ValueError(f"the file is cut short or damaged ({error})") from None
+        # Strict decoding also stops at harmless padding and at rare chroma layouts.
+        image = Image.open(io.BytesIO(content), formats=FORMATS)
+        image.draft("RGB", (size[0] // shrink, size[1] // shrink))
+        return _image_to_rgb(image)
+    return pixels
+
+
+def _array_to_image(array: np.ndarray) -> Image.Image:
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3:
+        raise ValueError(
+            f"an array must be uint8 RGB of shape (H, W, 3), not {array.dtype} {array.shape}"
+        )
+    return Image.fromarray(array)
+
+
+def _image_to_rgb(image: Image.Image) -> np.ndarray:
+    _check_size(image.size)
+    if image.mode == "F":
+        raise ValueError("its pixels are floating point, so their range is unknown")
+    if image.mode.startswith("I"):
+        image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    if orientation > 4:
+        pixels = cv2.transpose(pixels)
+    flip = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}.get(orientation)
+    return np.ascontiguousarray(pixels) if flip is None else cv2.flip(pixels, flip)

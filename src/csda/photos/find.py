@@ -1,0 +1,102 @@
+"""Search files and folders for photos."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+
+from csda.errors import PhotoError
+from csda.files import STATE_FOLDER, is_clutter
+
+PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".bmp"}
+)
+UNREAD_SUFFIXES = frozenset(
+    {".dng", ".heic", ".heif", ".avif", ".jxl", ".jp2", ".gif"}
+    | {".arw", ".cr2", ".cr3", ".iiq", ".nef", ".orf", ".raf", ".rw2"}
+)
+
+
+@dataclass
+class Search:
+    """What a search found. Every name is a path below `root`, with forward slashes.
+
+    Attributes:
+        unsupported: Images of a kind that we do not read.
+        unreadable: Folders that could not be listed, with the cause.
+    """
+
+    root: Path
+    photos: list[str] = field(default_factory=list)
+    unsupported: list[str] = field(default_factory=list)
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+
+def find_photos(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Search:
+    """Find each real photo once, at any depth, leaving out our own output folders.
+
+    Args:
+        exclude: Patterns, in any letter case, for a file's or folder's name or its path below the
+            root, which is the common parent of `paths`.
+    """
+    for path in paths:
+        if not path.exists():
+            raise PhotoError(f"{path} does not exist.")
+    # Not resolved, so that photos are named as the user sees them.
+    given = sorted({Path(os.path.abspath(path)) for path in paths})  # noqa: PTH100
+    try:
+        root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given]))
+    except ValueError:
+        raise PhotoError("Give one or more photos or folders, all on the same drive.") from None
+    walk = _Walk(Search(root), [pattern.lower().rstrip("/") for pattern in exclude])
+    for path in given:
+        walk.visit(path.relative_to(root).as_posix(), os.path.realpath(path), path.is_dir())
+    # Links come last, so that a photo which can be reached both ways keeps its real name.
+    for name in walk.links:
+        walk.visit(name, os.path.realpath(root / name), (root / name).is_dir())
+    walk.search.photos.sort()
+    return walk.search
+
+
+@dataclass
+class _Walk:
+    search: Search
+    exclude: list[str]
+    seen: set[str] = field(default_factory=set)
+    links: list[str] = field(default_factory=list)
+
+    def visit(self, name: str, real_path: str, is_folder: bool) -> None:
+        if real_path in self.seen or self._is_excluded(name.lower()):
+            return
+        self.seen.add(real_path)
+        suffix = name[name.rfind(".") :].lower()
+        if is_folder:
+            self._list(name, real_path)
+        elif suffix in PHOTO_SUFFIXES:
+            self.search.photos.append(name)
+        elif suffix in UNREAD_SUFFIXES:
+            self.search.unsupported.append(name)
+
+    def _is_excluded(self, name: str) -> bool:
+        return name != "." and any(
+            fnmatch(name, pattern) or fnmatch(name.rpartition("/")[2], pattern)
+            for pattern in self.exclude
+        )
+
+    def _list(self, name: str, real_path: str) -> None:
+        try:
+            entries = sorted(os.scandir(real_path), key=lambda entry: entry.name)
+        except OSError as error:
+            self.search.unreadable[name] = error.strerror or str(error)
+            return
+        if any(entry.name == STATE_FOLDER for entry in entries):
+            return
+        for entry in entries:
+            child = entry.name if name == "." else f"{name}/{entry.name}"
+            if is_clutter(entry.name):
+                continue
+            if entry.is_symlink():
+                self.links.append(child)
+            elif entry.is_dir() or entry.is_file():
+                self.visit(child, entry.path, entry.is_dir())

@@ -1,0 +1,1 @@
+"""Pictures, plots and HTML pages, from finished results."""

@@ -1,0 +1,1 @@
+"""Samples, the training loop and the export. Needs the `train` extra."""
