@@ -7,9 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-Split = Literal["train", "val", "test"]
+from csda.labels.classes import BACKGROUND, BLADE, VOID
 
-BACKGROUND, BLADE, VOID = 0, 1, 255
+__all__ = ["BACKGROUND", "BLADE", "SPLITS", "VOID", "Dataset", "Example", "Split"]
+
+Split = Literal["train", "val", "test"]
+SPLITS: tuple[Split, ...] = ("train", "val", "test")
 
 
 @dataclass(frozen=True)
@@ -27,3 +30,22 @@ class Example:
     site: str
     split: Split | None
     read_label: Callable[[], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One DATA, as it was read.
+
+    Attributes:
+        layout: Its layout, in words.
+        encoding: How its labels mark the blade, in words.
+        problems: What must be put right. The photos concerned are not among the examples.
+        rotated: Names of the photos that EXIF turns or mirrors.
+    """
+
+    examples: tuple[Example, ...]
+    photo_root: Path
+    layout: str = ""
+    encoding: str = ""
+    problems: tuple[str, ...] = ()
+    rotated: tuple[str, ...] = ()

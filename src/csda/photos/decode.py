@@ -69,8 +69,7 @@ class Photo:
                 self._decoded[1] = _image_to_rgb(image)
             self.exif = image.getexif()
         self.xmp: bytes = image.info.get("xmp", b"")
-        orientation = self.exif.get(ExifTags.Base.Orientation)
-        self.orientation: int = orientation if orientation in range(1, 9) else 1
+        self.orientation = _orientation(self.exif)
         self._stored_size: Size = image.size
         self.size = self._turn(image.size)
 
@@ -123,6 +122,27 @@ def read_exif(path: Path) -> Image.Exif:
         for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
             exif.get_ifd(directory)  # A TIFF's are read from the file, which is about to close.
         return exif
+
+
+def read_frame(path: Path) -> tuple[Size, int]:
+    """A photo's upright size and its EXIF orientation, without reading a JPEG's pixels."""
+    with _explained(path), _open_header(path) as image:
+        orientation = _orientation(image.getexif())
+        # Pillow gives a TIFF's size upright already.
+        turned = orientation > 4 and image.format != "TIFF"
+        return (image.size[::-1] if turned else image.size), orientation
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """An image in its stored mode, under the same limits and errors as a photo."""
+    with _explained(path), _open_header(path) as image:
+        yield image
+
+
+def _orientation(exif: Image.Exif) -> int:
+    orientation = exif.get(ExifTags.Base.Orientation, 1)
+    return int(orientation) if orientation in range(1, 9) else 1
 
 
 @contextmanager

@@ -25,12 +25,14 @@ class Search:
     Attributes:
         unsupported: Images of a kind that we do not read.
         unreadable: Folders that could not be listed, with the cause.
+        others: Files that are no images. Only a search of labelled data lists them.
     """
 
     root: Path
     photos: list[str] = field(default_factory=list)
     unsupported: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)
 
 
 def find_photos(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Search:
@@ -52,11 +54,17 @@ def find_photos(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Search:
     walk = _Walk(Search(root), [pattern.lower().rstrip("/") for pattern in exclude])
     for path in given:
         walk.visit(path.relative_to(root).as_posix(), os.path.realpath(path), path.is_dir())
-    # Links come last, so that a photo which can be reached both ways keeps its real name.
-    for name in walk.links:
-        walk.visit(name, os.path.realpath(root / name), (root / name).is_dir())
-    walk.search.photos.sort()
-    return walk.search
+    return walk.finish()
+
+
+def find_data_files(folder: Path) -> Search:
+    """Find every file of a labelled data set, which may itself be one of our outputs.
+
+    Links to one file each count, since many photos can share a mask.
+    """
+    walk = _Walk(Search(folder), [], is_data=True)
+    walk.visit(".", os.path.realpath(folder), True)
+    return walk.finish()
 
 
 @dataclass
@@ -65,11 +73,21 @@ class _Walk:
     exclude: list[str]
     seen: set[str] = field(default_factory=set)
     links: list[str] = field(default_factory=list)
+    is_data: bool = False
+
+    def finish(self) -> Search:
+        # Links come last, so that a photo which can be reached both ways keeps its real name.
+        for name in self.links:
+            path = self.search.root / name
+            self.visit(name, os.path.realpath(path), path.is_dir())
+        self.search.photos.sort()
+        return self.search
 
     def visit(self, name: str, real_path: str, is_folder: bool) -> None:
         if real_path in self.seen or self._is_excluded(name.lower()):
             return
-        self.seen.add(real_path)
+        if is_folder or not self.is_data:
+            self.seen.add(real_path)
         suffix = name[name.rfind(".") :].lower()
         if is_folder:
             self._list(name, real_path)
@@ -77,6 +95,8 @@ class _Walk:
             self.search.photos.append(name)
         elif suffix in UNREAD_SUFFIXES:
             self.search.unsupported.append(name)
+        elif self.is_data:
+            self.search.others.append(name)
 
     def _is_excluded(self, name: str) -> bool:
         return name != "." and any(
@@ -90,7 +110,8 @@ class _Walk:
         except OSError as error:
             self.search.unreadable[name] = error.strerror or str(error)
             return
-        if any(entry.name == STATE_FOLDER for entry in entries):
+        is_output = any(entry.name == STATE_FOLDER for entry in entries)
+        if is_output and not (self.is_data and name == "."):
             return
         for entry in entries:
             child = entry.name if name == "." else f"{name}/{entry.name}"

@@ -1,0 +1,224 @@
+"""Read a DATA in any layout, and find everything that is wrong with it."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+
+from csda.datasets.detect import list_data
+from csda.datasets.example import Dataset, Example
+from csda.datasets.folders import find_photo_root, first_split, name_to_site
+from csda.datasets.layouts.listing import Entry, Listing
+from csda.errors import DataError, PhotoError, SettingsError
+from csda.labels.classes import LabelClass, choose_foreground, list_classes
+from csda.labels.drawing import BOUNDING_BOX, Drawing
+from csda.labels.encoding import settle_encoding
+from csda.labels.masks import MaskContent, survey_mask
+from csda.photos.decode import Size, read_frame
+from csda.progress import Progress, silent
+from csda.threads import map_in_threads
+
+__all__ = ["Dataset", "Unlabelled", "inspect_dataset", "load_dataset"]
+
+Unlabelled = Literal["error", "background", "skip"]
+
+_LISTED_PROBLEMS = 100
+
+log = logging.getLogger(__name__)
+
+
+def load_dataset(
+    path: Path,
+    *,
+    foreground: str | None = None,
+    unlabelled: Unlabelled = "error",
+    site_level: int = 1,
+    progress: Progress = silent,
+) -> Dataset:
+    """Read labelled data, or raise one error that lists its problems. JPEG photos are not decoded.
+
+    Args:
+        foreground: The blade's class by value or name, where the data has several classes.
+        unlabelled: What a photo without a label is.
+        site_level: How many folders below the photo root make up the site, where none is named.
+    """
+    dataset = inspect_dataset(
+        path, foreground=foreground, unlabelled=unlabelled, site_level=site_level, progress=progress
+    )
+    if problems := dataset.problems:
+        lines = [f"{path} cannot be used as it is:", *problems[:_LISTED_PROBLEMS]]
+        if more := problems[_LISTED_PROBLEMS:]:
+            lines.append(f"... and {len(more)} more, which csda check lists.")
+        raise DataError("\n  ".join(lines))
+    return dataset
+
+
+def inspect_dataset(
+    path: Path,
+    *,
+    foreground: str | None,
+    unlabelled: Unlabelled,
+    site_level: int,
+    progress: Progress,
+) -> Dataset:
+    """As `load_dataset`, but the problems come back with whatever could be read."""
+    if site_level < 1:
+        raise SettingsError(f"--site-level must be 1 or more, not {site_level}.")
+    if unlabelled not in get_args(Unlabelled):
+        raise SettingsError(f"--unlabelled must be error, background or skip, not {unlabelled}.")
+    base, listing = list_data(path)
+    label_file = next((entry.source for entry in listing.entries if entry.source), base)
+    root = find_photo_root(base, [entry.photo for entry in listing.entries], label_file)
+    entries = _settle_unlabelled(_without_repeats(listing), unlabelled, listing)
+    opened = []
+    for done, found in enumerate(map_in_threads(_open, entries), 1):
+        listing.problems += found.problems
+        opened.append(found)
+        progress("Reading labels", done, len(entries))
+
+    examples, encoding = [], "unknown encoding"
+    with listing.noting_problems():
+        encoding, reader_of = _settle_classes(opened, listing, foreground)
+        for found in opened:
+            if not found.problems:
+                entry = found.entry
+                name = entry.photo.relative_to(root).as_posix()
+                site = (
+                    entry.site or name_to_site(name, site_level) or base.name.removesuffix(".zip")
+                )
+                split = entry.split or first_split(name.split("/")[:-1])
+                examples.append(Example(entry.photo, name, site, split, reader_of(found)))
+    turned = {found.entry.photo for found in opened if found.orientation != 1}
+    log.info("%s: %d photos, %s, %s", path, len(opened), listing.layout, encoding)
+    return Dataset(
+        tuple(sorted(examples, key=lambda example: example.name)),
+        root,
+        listing.layout,
+        encoding,
+        tuple(_as_given(problem, base, path) for problem in listing.problems),
+        tuple(example.name for example in examples if example.photo in turned),
+    )
+
+
+@dataclass(frozen=True)
+class _Opened:
+    entry: Entry
+    size: Size
+    orientation: int
+    mask: MaskContent | None
+    problems: list[str]
+
+
+def _without_repeats(listing: Listing) -> list[Entry]:
+    first: dict[Path, Entry] = {}
+    for entry in listing.entries:
+        earlier = first.setdefault(entry.photo, entry)
+        if earlier is not entry and earlier == entry:
+            log.warning("%s is listed twice, and is used once.", entry.photo)
+        elif earlier is not entry:
+            places = (f"{one.source} ({one.split or 'no split'})" for one in (earlier, entry))
+            listing.problems.append(f"{entry.photo} is labelled twice: {' and '.join(places)}.")
+    return list(first.values())
+
+
+def _settle_unlabelled(entries: list[Entry], choice: Unlabelled, listing: Listing) -> list[Entry]:
+    bare = [entry.photo for entry in entries if entry.source is None]
+    if choice == "error":
+        listing.problems += [
+            f"{photo} has no label. Add one, or pass --unlabelled background or skip."
+            for photo in bare
+        ]
+    elif bare:
+        fate = "are skipped" if choice == "skip" else "count as having no blade"
+        log.warning("%d photos without a label %s, such as %s.", len(bare), fate, bare[0].name)
+    blank = Drawing("", None, ())
+    return [
+        entry if entry.source else replace(entry, drawing=blank)
+        for entry in entries
+        if entry.source or choice == "background"
+    ]
+
+
+def _open(entry: Entry) -> _Opened:
+    size, orientation, mask, problems = (0, 0), 1, None, []
+    try:
+        size, orientation = read_frame(entry.photo)
+    except PhotoError as error:
+        problems.append(str(error))
+    stated = entry.drawing.size if entry.drawing else None
+    if entry.source and not entry.drawing:
+        try:
+            mask = survey_mask(entry.source)
+            stated = mask.size
+        except DataError as error:
+            problems.append(str(error))
+    if not problems and stated and stated != size:
+        advice = "Export the label again at the photo's size."
+        if stated == size[::-1]:
+            advice = (
+                "The label was probably drawn without applying the photo's EXIF rotation; "
+                "export it again from the upright photo."
+            )
+        problems.append(
+            f"{entry.source} is {stated[0]}x{stated[1]} but its photo {entry.photo.name} is "
+            f"{size[0]}x{size[1]} when upright. {advice}"
+        )
+    return _Opened(entry, size, orientation, mask, problems)
+
+
+def _settle_classes(
+    opened: Sequence[_Opened], listing: Listing, foreground: str | None
+) -> tuple[str, Callable[[_Opened], Callable[[], np.ndarray]]]:
+    """The encoding in words, and a function that gives an entry's `read_label`."""
+    masks = {
+        found.entry.source: found.mask for found in opened if found.mask and found.entry.source
+    }
+    encoding, blade = None, frozenset[LabelClass]()
+    if masks:
+        encoding = settle_encoding(masks, listing.mask_names, foreground)
+        description = encoding.description
+    elif any(found.entry.drawing and found.entry.source for found in opened):
+        description, blade = _settle_shapes([found.entry for found in opened], listing, foreground)
+    else:
+        raise DataError("No photo has a label that can be read.")
+
+    def reader_of(found: _Opened) -> Callable[[], np.ndarray]:
+        if found.entry.drawing:
+            return partial(found.entry.drawing.render, found.size, blade)
+        assert encoding
+        assert found.entry.source
+        return partial(encoding.read, found.entry.source)
+
+    return description, reader_of
+
+
+def _settle_shapes(
+    entries: Sequence[Entry], listing: Listing, foreground: str | None
+) -> tuple[str, frozenset[LabelClass]]:
+    drawn = [(entry, entry.drawing.shapes) for entry in entries if entry.drawing]
+    every = [shape for _, shapes in drawn for shape in shapes]
+    present = {shape.label for shape in every if shape.paint or shape.kind == BOUNDING_BOX}
+    present = present or {shape.label for shape in every}
+    blade = choose_foreground(present, listing.declared, foreground)
+    for entry, shapes in drawn:
+        blades = [shape for shape in shapes if shape.label in blade]
+        for kind in sorted({shape.kind for shape in blades if not shape.paint}):
+            fault = f"{entry.source} marks a blade in {entry.photo.name} with a {kind}"
+            if kind == BOUNDING_BOX or not any(shape.paint for shape in blades):
+                listing.problems.append(f"{fault}, which gives no mask. Export polygons or masks.")
+            else:
+                log.warning("%s, which has no area and is left out.", fault)
+    description = f"shapes, blade is {list_classes(blade)}"
+    if others := {found for found in present - blade if found.is_object}:
+        description += f"; background also {list_classes(others)}"
+    return description, blade
+
+
+def _as_given(problem: str, base: Path, given: Path) -> str:
+    """A message with its paths from the data's folder, which reads the same on any machine."""
+    return problem.replace(f"{base}{os.sep}", "").replace(str(base), given.name or ".")

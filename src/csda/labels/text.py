@@ -1,0 +1,44 @@
+"""Label files as text, with a stated limit and errors that name the file."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+from charset_normalizer import from_bytes
+from yaml import YAMLError
+
+from csda.errors import DataError
+
+MAX_LABEL_BYTES = 500 * 10**6
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MALFORMED = (ValueError, TypeError, IndexError, AttributeError, OverflowError, RecursionError)
+
+
+def read_text(path: Path) -> str:
+    """A file's text with plain line ends, as editors and spreadsheets save it."""
+    with explained(path, "text"):
+        if (size := path.stat().st_size) > MAX_LABEL_BYTES:
+            raise DataError(
+                f"{path} is {size / 10**6:.0f} MB, above the limit of {MAX_LABEL_BYTES // 10**6} MB "
+                "for a label file. Export the labels in several parts."
+            )
+        text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100).best()
+    if text is None:
+        raise DataError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+@contextmanager
+def explained(path: object, kind: str) -> Iterator[None]:
+    """Turn whatever a malformed file raises into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror or error}.") from None
+    except KeyError as error:
+        raise DataError(f"{path} cannot be read as {kind}: {error} is missing.") from None
+    except (*_MALFORMED, ParseError, YAMLError, csv.Error) as error:
+        raise DataError(f"{path} cannot be read as {kind}: {error}.") from None

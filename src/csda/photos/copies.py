@@ -1,0 +1,61 @@
+"""Tell near copies: one photo resized, saved again, brightened or slightly cropped.
+
+Models store signatures, so a change to how they are computed is a change of the model format.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from csda.photos.decode import Photo
+
+NEAR = 0.85
+"""The cosine from which two signatures are near copies. Different sites reach about 0.7."""
+
+_THUMBNAIL = 48
+_FREQUENCIES = 12
+_LENGTH = _FREQUENCIES**2
+_ZERO = 7
+_BLOCK = 256
+
+
+def signature(pixels: np.ndarray) -> str:
+    """144 hexadecimal digits for 8-bit RGB of any size, a digit a low frequency."""
+    if min(pixels.shape[:2]) < _THUMBNAIL:
+        pixels = cv2.resize(pixels, (4 * _THUMBNAIL, 4 * _THUMBNAIL))
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    thumbnail = cv2.resize(grey, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
+    spectrum = cv2.dct(thumbnail)[:_FREQUENCIES, :_FREQUENCIES]
+    # Weighting by frequency and taking the root give the faint detail a say. Without them, one
+    # strong edge makes every upright blade against sky look the same.
+    spectrum = spectrum * np.hypot(*np.indices(spectrum.shape))
+    strength = np.sqrt(np.abs(spectrum))
+    digits = np.rint(np.sign(spectrum) * strength * _ZERO / max(strength.max(), _ZERO)) + _ZERO
+    return "".join(f"{int(digit):x}" for digit in digits.ravel())
+
+
+def photo_signature(photo: Photo) -> str:
+    """The signature from the cheapest decode that serves."""
+    return signature(photo.resized((2 * _THUMBNAIL, 2 * _THUMBNAIL)))
+
+
+def near_pairs(first: Sequence[str], second: Sequence[str] | None = None) -> list[tuple[int, int]]:
+    """Indices of the near copies between two lists, or within one with the lower index first.
+
+    A photo of one flat colour is a copy of nothing.
+    """
+    rows = _unit_vectors(first)
+    columns = rows if second is None else _unit_vectors(second)
+    pairs: list[tuple[int, int]] = []
+    for start in range(0, len(rows), _BLOCK):
+        near = np.argwhere(rows[start : start + _BLOCK] @ columns.T >= NEAR).tolist()
+        pairs += [(start + i, j) for i, j in near if second is not None or start + i < j]
+    return pairs
+
+
+def _unit_vectors(signatures: Sequence[str]) -> np.ndarray:
+    packed = np.frombuffer(bytes.fromhex("".join(signatures)), np.uint8)
+    digits = np.column_stack([packed >> 4, packed & 15]).reshape(len(signatures), _LENGTH)
+    vectors = digits.astype(np.float32) - _ZERO
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1))
