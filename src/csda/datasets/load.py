@@ -19,6 +19,7 @@ from csda.labels.classes import LabelClass, choose_foreground, list_classes
 from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
 from csda.labels.masks import MaskContent, survey_mask
+from csda.labels.text import explained
 from csda.photos.decode import Size, read_frame
 from csda.progress import Progress, silent
 from csda.threads import map_in_threads
@@ -82,6 +83,8 @@ def inspect_dataset(
         progress("Reading labels", done, len(entries))
 
     examples, encoding = [], "unknown encoding"
+    if not entries and listing.problems:
+        return Dataset((), root, listing.layout, encoding, _as_given(listing.problems, base))
     with listing.noting_problems():
         encoding, reader_of = _settle_classes(opened, listing, foreground)
         for found in opened:
@@ -100,7 +103,7 @@ def inspect_dataset(
         root,
         listing.layout,
         encoding,
-        tuple(_as_given(problem, base, path) for problem in listing.problems),
+        _as_given(listing.problems, base),
         tuple(example.name for example in examples if example.photo in turned),
     )
 
@@ -189,12 +192,19 @@ def _settle_classes(
 
     def reader_of(found: _Opened) -> Callable[[], np.ndarray]:
         if found.entry.drawing:
-            return partial(found.entry.drawing.render, found.size, blade)
+            return partial(_render, found.entry.source, found.entry.drawing, found.size, blade)
         assert encoding
         assert found.entry.source
         return partial(encoding.read, found.entry.source)
 
     return description, reader_of
+
+
+def _render(
+    source: Path | None, drawing: Drawing, size: Size, blade: frozenset[LabelClass]
+) -> np.ndarray:
+    with explained(source, f"the shapes of {drawing.photo}"):
+        return drawing.render(size, blade)
 
 
 def _settle_shapes(
@@ -219,6 +229,7 @@ def _settle_shapes(
     return description, blade
 
 
-def _as_given(problem: str, base: Path, given: Path) -> str:
-    """A message with its paths from the data's folder, which reads the same on any machine."""
-    return problem.replace(f"{base}{os.sep}", "").replace(str(base), given.name or ".")
+def _as_given(problems: list[str], base: Path) -> tuple[str, ...]:
+    """Messages with their paths from the data's folder, which read the same on any machine."""
+    inside, name = f"{base}{os.sep}", base.name
+    return tuple(problem.replace(inside, "").replace(str(base), name) for problem in problems)

@@ -16,6 +16,8 @@ from csda.threads import map_in_threads
 
 HELD_OUT_SHARE = 0.15
 
+_LINKS_A_PHOTO = 50
+
 log = logging.getLogger(__name__)
 
 
@@ -48,7 +50,9 @@ def assign_splits(
         signed = [signatures[example.photo] for example in pool]
     else:
         signed = list(map_in_threads(lambda example: photo_signature(Photo(example.photo)), pool))
-    held = _hold_out(pool, near_pairs(signed), hold_out_test and "test" not in named)
+    held = _hold_out(
+        pool, near_pairs(signed, limit=_LINKS_A_PHOTO), hold_out_test and "test" not in named
+    )
     return [replace(example, split=held.get(example.photo, example.split)) for example in examples]
 
 

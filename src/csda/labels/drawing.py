@@ -6,12 +6,12 @@ Coordinates are continuous: the pixel at (0, 0) covers the square from (0, 0) to
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from csda.labels.classes import BACKGROUND, BLADE, VOID, VOID_NAMES, LabelClass
-from csda.labels.rle import polygon_to_mask
+from csda.labels.rle import Rle, mask_to_rle, polygon_to_mask, rle_to_mask
 from csda.photos.decode import Size
 
 Paint = Callable[[Size], np.ndarray]
@@ -57,6 +57,19 @@ class Drawing:
         return label
 
 
+class LabelFile(NamedTuple):
+    """A file's drawings, and the classes that it lists, used or not."""
+
+    drawings: list[Drawing]
+    declared: Collection[LabelClass] = ()
+
+
+def as_size(width: Any, height: Any) -> Size | None:
+    """A stated size. Some tools leave it out or write zeros."""
+    size = int(float(width or 0)), int(float(height or 0))
+    return size if all(size) else None
+
+
 def as_points(coordinates: Any) -> np.ndarray:
     """Numbers, flat or in pairs, as shape (N, 2)."""
     points = np.asarray(coordinates, float)
@@ -84,10 +97,14 @@ def ellipse(label: LabelClass, centre: np.ndarray, radii: np.ndarray, degrees: f
     return polygon(label, centre + _turn(offsets, degrees))
 
 
-def place(patch: np.ndarray, left: int, top: int, size: Size) -> np.ndarray:
+def brushed(label: LabelClass, patch: np.ndarray, left: int, top: int) -> Shape:
     """A small mask at its place in the photo, cut off at the frame."""
+    return Shape(label, "mask", partial(_place, mask_to_rle(patch), left, top))
+
+
+def _place(rle: Rle, left: int, top: int, size: Size) -> np.ndarray:
     mask = np.zeros(size[::-1], bool)
-    patch = patch[max(-top, 0) :, max(-left, 0) :]
+    patch = rle_to_mask(rle)[max(-top, 0) :, max(-left, 0) :]
     window = mask[max(top, 0) :, max(left, 0) :][: patch.shape[0], : patch.shape[1]]
     window[:] = patch[: window.shape[0], : window.shape[1]]
     return mask

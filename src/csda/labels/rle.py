@@ -3,10 +3,11 @@
 import warnings
 from typing import Any
 
+import cv2
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from csda.photos.decode import Size
+from csda.photos.decode import MAX_PIXELS, Size
 
 Rle = dict[str, Any]
 
@@ -24,14 +25,22 @@ def polygon_to_mask(points: np.ndarray, size: Size) -> np.ndarray:
 
 
 def rle_to_mask(rle: Rle) -> np.ndarray:
-    return np.asarray(coco_mask.decode(rle)).view(bool)
+    # The decoder's result is column-major, which is slow to combine with anything else.
+    return np.asarray(cv2.transpose(coco_mask.decode(rle).T)).view(bool)
 
 
 def counts_to_rle(counts: list[int], rows: int, columns: int) -> Rle:
     """Compress run lengths that go down the columns and start with background."""
     if sum(counts) != rows * columns or min(counts) < 0:
         raise ValueError(f"a mask's run lengths do not add up to its {rows * columns} pixels")
+    if rows * columns > MAX_PIXELS:
+        raise ValueError(f"a mask is above the limit of {MAX_PIXELS // 10**6} megapixels")
     return dict(coco_mask.frPyObjects({"counts": counts, "size": [rows, columns]}, rows, columns))
+
+
+def measure_rle(rle: Rle) -> tuple[int, list[float]]:
+    """The area, and the bounding box as x, y, width and height."""
+    return int(coco_mask.area(rle)), coco_mask.toBbox(rle).tolist()
 
 
 def mask_to_rle(mask: np.ndarray) -> Rle:

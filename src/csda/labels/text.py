@@ -22,8 +22,8 @@ def read_text(path: Path) -> str:
     with explained(path, "text"):
         if (size := path.stat().st_size) > MAX_LABEL_BYTES:
             raise DataError(
-                f"{path} is {size / 10**6:.0f} MB, above the limit of {MAX_LABEL_BYTES // 10**6} MB "
-                "for a label file. Export the labels in several parts."
+                f"{path} is {size / 10**6:.0f} MB, above the limit of "
+                f"{MAX_LABEL_BYTES // 10**6} MB for a label file. Export it in several parts."
             )
         text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100).best()
     if text is None:

@@ -10,8 +10,8 @@ import numpy as np
 
 from csda.photos.decode import Photo
 
-NEAR = 0.85
-"""The cosine from which two signatures are near copies. Different sites reach about 0.7."""
+NEAR = 0.91
+"""The cosine from which two signatures are near copies. Photos of two sites reach 0.72."""
 
 _THUMBNAIL = 48
 _FREQUENCIES = 12
@@ -40,17 +40,26 @@ def photo_signature(photo: Photo) -> str:
     return signature(photo.resized((2 * _THUMBNAIL, 2 * _THUMBNAIL)))
 
 
-def near_pairs(first: Sequence[str], second: Sequence[str] | None = None) -> list[tuple[int, int]]:
+def near_pairs(
+    first: Sequence[str], second: Sequence[str] | None = None, *, limit: int | None = None
+) -> list[tuple[int, int]]:
     """Indices of the near copies between two lists, or within one with the lower index first.
 
     A photo of one flat colour is a copy of nothing.
+
+    Args:
+        limit: Keep this many of the closest for each of `first`. The pairs in a video of a
+            hovering drone grow with the square of its length.
     """
     rows = _unit_vectors(first)
     columns = rows if second is None else _unit_vectors(second)
     pairs: list[tuple[int, int]] = []
     for start in range(0, len(rows), _BLOCK):
-        near = np.argwhere(rows[start : start + _BLOCK] @ columns.T >= NEAR).tolist()
-        pairs += [(start + i, j) for i, j in near if second is not None or start + i < j]
+        for index, cosines in enumerate(rows[start : start + _BLOCK] @ columns.T, start):
+            skipped = index + 1 if second is None else 0
+            near = np.flatnonzero(cosines[skipped:] >= NEAR) + skipped
+            closest = near[np.argsort(-cosines[near], kind="stable")[:limit]]
+            pairs += [(index, other) for other in sorted(closest.tolist())]
     return pairs
 
 

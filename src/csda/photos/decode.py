@@ -85,7 +85,7 @@ class Photo:
         scales = (8, 4, 2) if self._is_jpeg else ()
         usable = [scale for scale in (*scales, 1) if scale <= max(room, 1)]
         shrink = next((scale for scale in usable if scale in self._decoded), usable[0])
-        # A scaled decode rounds its size up. Resizing by factors keeps that from shifting the photo.
+        # A scaled decode rounds its size up. Resizing by factors keeps the photo in place.
         pixels = cv2.resize(
             self._decode(shrink),
             None,

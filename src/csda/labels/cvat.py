@@ -1,0 +1,94 @@
+"""CVAT for images 1.1: one XML file for a task or a project."""
+
+import re
+from collections.abc import Iterable, Sequence
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+
+from csda.labels.classes import BLADE_NAME, LabelClass
+from csda.labels.drawing import (
+    Drawing,
+    LabelFile,
+    Shape,
+    as_points,
+    as_size,
+    brushed,
+    ellipse,
+    polygon,
+    rectangle,
+)
+from csda.labels.rle import counts_to_rle, rle_to_mask
+from csda.photos.decode import Size
+
+
+def is_cvat(root: Element) -> bool:
+    return root.tag == "annotations"
+
+
+def parse_cvat(root: Element) -> LabelFile:
+    if root.find("track") is not None:
+        raise ValueError("it is CVAT for video. Export the task as CVAT for images")
+    drawings = []
+    for image in root.iterfind("image"):
+        elements = [element for element in image if element.tag != "tag"]
+        elements.sort(key=lambda element: float(element.get("z_order", 0)))
+        size = as_size(image.get("width"), image.get("height"))
+        shapes = tuple(map(_parse_shape, elements))
+        subset = image.get("subset") or root.findtext("meta/*/subset") or ""
+        drawings.append(Drawing(image.attrib["name"], size, shapes, is_layered=True, subset=subset))
+    names = root.iterfind("meta//labels/label/name")
+    return LabelFile(drawings, [LabelClass(name=name.text or "") for name in names])
+
+
+def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -> str:
+    """The text of `annotations.xml`, from each photo's name, size and `mask_to_outlines`."""
+    root = Element("annotations")
+    SubElement(root, "version").text = "1.1"
+    labels = SubElement(SubElement(SubElement(root, "meta"), "task"), "labels")
+    SubElement(SubElement(labels, "label"), "name").text = BLADE_NAME
+    for number, (name, (width, height), outlines) in enumerate(photos):
+        name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "?", name)  # XML has no way to write these.
+        image = SubElement(
+            root, "image", id=str(number), name=name, width=str(width), height=str(height)
+        )
+        for outline in outlines:
+            points = ";".join(f"{x},{y}" for x, y in outline.tolist())
+            SubElement(
+                image,
+                "polygon",
+                label=BLADE_NAME,
+                source="auto",
+                occluded="0",
+                points=points,
+                z_order="0",
+            )
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _parse_shape(element: Element) -> Shape:
+    def numbers(*names: str) -> np.ndarray:
+        return as_points([element.attrib[name] for name in names])
+
+    label = LabelClass(name=element.attrib["label"])
+    degrees = float(element.get("rotation", 0))
+    match element.tag:
+        case "polygon":
+            pairs = [
+                pair.split(",") for pair in element.attrib["points"].split(";") if pair.strip()
+            ]
+            if any(len(pair) != 2 for pair in pairs):
+                raise ValueError("a polygon's points are not x,y;x,y;...")
+            return polygon(label, as_points(pairs))
+        case "box":
+            return rectangle(label, numbers("xtl", "ytl", "xbr", "ybr"), degrees)
+        case "ellipse":
+            return ellipse(label, numbers("cx", "cy"), numbers("rx", "ry"), degrees)
+        case "mask":
+            left, top, width, height = map(int, numbers("left", "top", "width", "height").flat)
+            counts = [int(count) for count in element.attrib["rle"].split(",")]
+            # CVAT's runs go along the rows, which are the columns of the transposed patch.
+            return brushed(label, rle_to_mask(counts_to_rle(counts, width, height)).T, left, top)
+    return Shape(label, element.tag)

@@ -1,0 +1,84 @@
+"""LabelMe: a JSON file a photo. Shapes are filled as LabelMe fills them, outline included."""
+
+import base64
+import io
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from csda.labels.classes import BLADE_NAME, LabelClass
+from csda.labels.drawing import Drawing, LabelFile, Shape, as_points, as_size, brushed
+from csda.labels.outlines import mask_to_outlines
+from csda.photos.decode import Size
+
+_WITHOUT_AREA = ("line", "linestrip", "point", "points")
+
+
+def is_labelme(document: Any) -> bool:
+    return isinstance(document, dict) and "shapes" in document
+
+
+def parse_labelme(document: dict[str, Any]) -> LabelFile:
+    size = as_size(document.get("imageWidth"), document.get("imageHeight"))
+    shapes = tuple(map(_parse_shape, document["shapes"]))
+    return LabelFile([Drawing(document.get("imagePath") or "", size, shapes, is_layered=True)])
+
+
+def mask_to_labelme(mask: np.ndarray, photo: str) -> dict[str, Any]:
+    """The JSON value of a label file. `photo` is the photo's path from that file's folder."""
+    shapes = [
+        {
+            "label": BLADE_NAME,
+            "points": (outline + 0.5).tolist(),
+            "group_id": None,
+            "description": "",
+            "shape_type": "polygon",
+            "flags": {},
+        }
+        for outline in mask_to_outlines(mask, on_pixels=True)
+    ]
+    return {
+        "version": "5.0.0",
+        "flags": {},
+        "shapes": shapes,
+        "imagePath": photo,
+        "imageData": None,
+        "imageHeight": mask.shape[0],
+        "imageWidth": mask.shape[1],
+    }
+
+
+def _parse_shape(shape: dict[str, Any]) -> Shape:
+    label = LabelClass(name=str(shape["label"]))
+    kind, points = shape.get("shape_type") or "polygon", as_points(shape["points"])
+    if kind == "mask":
+        with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as patch:
+            left, top = points.min(axis=0).astype(int).tolist()
+            return brushed(label, np.asarray(patch.convert("L")) > 0, left, top)
+    if kind == "circle":
+        radius = math.dist(points[0], points[1])
+        return Shape(label, kind, partial(_paint, "ellipse", points[0] + [[-radius], [radius]]))
+    if kind == "rectangle":
+        corners = np.array([points.min(axis=0), points.max(axis=0)])
+        return Shape(label, kind, partial(_paint, "rectangle", corners))
+    if kind in ("polygon", "oriented_rectangle", "rotation"):
+        is_area = len(points) > 2
+        return (
+            Shape(label, kind, partial(_paint, "polygon", points))
+            if is_area
+            else Shape(label, "line")
+        )
+    if kind in _WITHOUT_AREA:
+        return Shape(label, kind)
+    raise ValueError(f"the shape type {kind!r} is not known")
+
+
+def _paint(figure: str, points: np.ndarray, size: Size) -> np.ndarray:
+    image = Image.new("L", size)
+    reach = 10 * max(size)  # The work grows with a shape's size, also outside the frame.
+    coordinates = points.clip(-reach, reach).ravel().tolist()
+    getattr(ImageDraw.Draw(image), figure)(coordinates, fill=1, outline=1)
+    return np.asarray(image).view(bool)

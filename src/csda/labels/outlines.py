@@ -1,0 +1,76 @@
+"""Masks to polygons that are simple enough to edit by hand."""
+
+import math
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+_ROUNDING = 0.35
+"""The part of the tolerance, in pixels, that is left for filling the polygon again."""
+
+
+def tolerance(mask: np.ndarray) -> float:
+    """How far an outline may stray, in pixels: one, or 0.05% of the diagonal if that is more."""
+    return max(1, 0.0005 * math.hypot(*mask.shape))
+
+
+def mask_to_outlines(mask: np.ndarray, *, on_pixels: bool = False) -> list[np.ndarray]:
+    """Integer (x, y) of shape (N, 2) for each piece. A hole hangs on a bridge of no width.
+
+    Args:
+        on_pixels: Give the indices of the outermost pixels, for a tool that paints the outline
+            too. Otherwise the points are pixel corners, and the outline runs around the pixels.
+    """
+    grid = np.ascontiguousarray(mask, bool).view(np.uint8)
+    if not on_pixels:
+        grid = cv2.dilate(np.pad(grid, (0, 1)), np.ones((2, 2), np.uint8), anchor=(1, 1))
+    contours, hierarchy = cv2.findContours(grid, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    pieces: dict[int, list[np.ndarray]] = {}
+    for index, contour in enumerate(contours):
+        parent = int(hierarchy[0, index, 3])
+        rings = pieces.setdefault(index if parent < 0 else parent, [])
+        rings.insert(0 if parent < 0 else len(rings), contour[:, 0])
+    slack = tolerance(mask) - _ROUNDING
+    return [_simplify(_bridge(grid, outer, holes), slack) for outer, *holes in pieces.values()]
+
+
+def _bridge(grid: np.ndarray, outer: np.ndarray, holes: list[np.ndarray]) -> np.ndarray:
+    """One closed chain of (x, y, is a bridge's end)."""
+    chain = _closed(outer)
+    # A bridge goes straight up to the next edge, so it crosses no hole. That edge is already
+    # in the chain, because higher holes come first.
+    for hole in sorted(holes, key=lambda points: points[:, 1].min()):
+        loop = _closed(np.roll(hole, -hole[:, 1].argmin(), axis=0))
+        x, y = loop[0, :2]
+        top = np.flatnonzero(grid[:y, x] == 0).max(initial=-1) + 1
+        at = np.abs(chain[:, :2] - (x, top)).sum(axis=1).argmin()
+        chain[at, 2] = True
+        chain = np.concatenate([chain[: at + 1], loop, chain[at:]])
+    return chain
+
+
+def _closed(points: np.ndarray) -> np.ndarray:
+    chain = np.pad(np.concatenate([points, points[:1]]), ((0, 0), (0, 1)))
+    chain[[0, -1], 2] = True
+    return chain
+
+
+def _simplify(chain: np.ndarray, slack: float) -> np.ndarray:
+    """Douglas-Peucker between the fixed points. OpenCV's own can exceed its stated distance."""
+    points, keep = chain[:, 0] + 1j * chain[:, 1], chain[:, 2].astype(bool)
+    spans = list(pairwise(np.flatnonzero(keep)))
+    while spans:
+        start, end = spans.pop()
+        offsets, chord = points[start:end] - points[start], points[end] - points[start]
+        along = (offsets / chord).real.clip(0, 1) if chord else 0
+        distances = np.abs(offsets - along * chord)
+        if distances.max() > slack:
+            middle = start + distances.argmax()
+            keep[middle] = True
+            spans += [(start, middle), (middle, end)]
+    if keep.sum() < 4:
+        # A speck or a hairline still needs the three points that every tool asks for.
+        keep[[len(chain) // 4, len(chain) * 3 // 4]] = True
+    outline = chain[keep, :2][:-1]
+    return np.pad(outline, ((0, max(0, 3 - len(outline))), (0, 0)), mode="edge")
