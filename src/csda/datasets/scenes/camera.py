@@ -1,0 +1,73 @@
+"""Light and lens: shadows, glare, haze, exposure, blur and noise."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from csda.datasets.scenes.chance import blend, log_uniform, noise, shade, vary
+
+
+def relight_blade(rng: Generator, pixels: np.ndarray, blade: np.ndarray) -> np.ndarray:
+    """Cast a shadow on the blade alone: a band, as of the tower, or over one whole side."""
+    height, width = blade.shape
+    x, y = np.linspace(0, 1, width, dtype=np.float32), np.linspace(0, 1, height, dtype=np.float32)
+    angle = rng.uniform(0, math.tau)
+    across = (x - rng.random()) * math.cos(angle) + (y[:, None] - rng.random()) * math.sin(angle)
+    if rng.random() < 0.5:
+        across = log_uniform(rng, 0.03, 0.3) - np.abs(across)
+    shadow = (across * log_uniform(rng, 8, 200) + 0.5).clip(0, 1) * blade * np.float32(1 / 255)
+    gain = rng.uniform(0.2, 0.75) * np.array([0.92, 1, rng.uniform(1, 1.25)])
+    return blend(pixels, cv2.transform(pixels, np.diag(gain)), shadow)
+
+
+def add_glare(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """The veil of a sun in or near the frame."""
+    x, y = (
+        np.linspace(0, 1, side, dtype=np.float32) - rng.random() for side in pixels.shape[1::-1]
+    )
+    reach = log_uniform(rng, 0.1, 0.6)
+    glow = np.exp(-((x / reach) ** 2)) * np.exp(-((y[:, None] / reach) ** 2))
+    return blend(pixels, np.array([255, 252, 245]), glow * rng.uniform(0.3, 0.9))
+
+
+def expose(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Change exposure, white balance, contrast, saturation and haze, as another camera would."""
+    saturation = rng.uniform(0.5, 1.6) if rng.random() < 0.93 else 0
+    mixing = saturation * np.eye(3) + (1 - saturation) / 3
+    twist = rng.normal(0, 0.06, (3, 3))
+    pixels = cv2.transform(pixels, mixing + twist - twist.mean(1, keepdims=True))
+    gain = log_uniform(rng, 0.75, 1.3) if rng.random() < 0.8 else log_uniform(rng, 0.3, 1.7)
+    levels = np.linspace(0, 1, 256)[:, None] ** log_uniform(rng, 0.65, 1.7)
+    levels = 255 * levels * gain * rng.normal(1, 0.035, 3)
+    if rng.random() < 0.2:
+        levels += rng.uniform(0.1, 0.65) * (vary(rng, (200, 205, 212)) - levels)
+    return cv2.LUT(pixels, levels.clip(0, 255).round().astype(np.uint8)[None])
+
+
+def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Everything between the scene and the file."""
+    if rng.random() < 0.08:
+        pixels = add_glare(rng, pixels)
+    if rng.random() < 0.25:
+        pixels = shade(pixels, 1 + 0.12 * noise(rng, pixels.shape, (2, 2)))
+    pixels = expose(rng, pixels)
+    lens = rng.random()
+    if lens < 0.25:
+        pixels = cv2.GaussianBlur(
+            pixels, (0, 0), rng.uniform(0.3, 1.2), None, rng.uniform(0.3, 1.2)
+        )
+    elif lens < 0.4:
+        amount = rng.uniform(0.3, 1.2)
+        pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)
+    if rng.random() < 0.5:
+        grain = rng.integers(0, 256, pixels.shape, np.uint8)
+        amount = log_uniform(rng, 0.008, 0.08)
+        pixels = cv2.addWeighted(pixels, 1, grain, amount, -127.5 * amount)
+    if rng.random() < 0.2:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
+        pixels = np.asarray(
+            cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_COLOR)
+        )
+    return pixels

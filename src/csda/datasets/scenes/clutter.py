@@ -1,0 +1,54 @@
+"""Long, pale things that are not blades: gravel roads, roofs and poles."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from csda.datasets.scenes.canvas import ALONG, Beam, Canvas, Point, move, straight
+from csda.datasets.scenes.chance import flat, log_uniform, noise, shade, vary
+from csda.datasets.scenes.skins import turbine_paint
+
+
+def add_clutter(rng: Generator, canvas: Canvas) -> None:
+    for _ in range(rng.integers(1, 3)):
+        place = rng.uniform(0, canvas.aspect), rng.uniform(0.25, 1)
+        (_road, _road, _roofs, _roofs, _pole)[rng.integers(5)](rng, canvas, place)
+
+
+def _road(rng: Generator, canvas: Canvas, place: Point) -> None:
+    angle, length = rng.uniform(0, math.tau), rng.uniform(1.2, 3)
+    half = log_uniform(rng, 0.004, 0.11) * np.interp(ALONG, (0, 1), (1, rng.uniform(0.2, 1)))
+    bend = log_uniform(rng, 0.005, 0.15) * noise(rng, (1, len(ALONG)), (1, 4))[0]
+    verges = 1 + rng.uniform(0.03, 0.2) * noise(rng, (2, len(ALONG)), (2, 12), 5, 0.75)
+    left, right = bend - half * verges[0].clip(0), bend + half * verges[1].clip(0)
+    beam = Beam(move(place, angle, -length / 2), angle, length, left, right)
+    shape = canvas.skin_shape(beam)
+    colour = vary(rng, ((205, 195, 175), (175, 175, 172), (105, 105, 110))[rng.integers(3)])
+    grain = noise(rng, shape, (40, 6), 4, 0.95) + noise(rng, shape, (3, 6))
+    skin = shade(flat(shape, colour), 1 + rng.uniform(0.025, 0.08) * grain)
+    canvas.paint(beam, skin, is_blade=False, blur=rng.uniform(1, 4))
+
+
+def _roofs(rng: Generator, canvas: Canvas, place: Point) -> None:
+    angle, size = rng.uniform(0, math.tau), log_uniform(rng, 0.015, 0.22)
+    for _ in range(rng.integers(1, 5)):
+        start = move(place, angle, *rng.normal(0, 2 * size, 2))
+        heading, length = angle + rng.integers(2) * math.pi / 2, size * rng.uniform(1, 4)
+        beam = straight(start, heading, length, size * rng.uniform(0.5, 1.2))
+        shape = canvas.skin_shape(beam)
+        colour = turbine_paint(rng) if rng.random() < 0.7 else vary(rng, (170, 80, 60), 0.3)
+        slopes = np.where(np.arange(shape[1]) < shape[1] / 2, 1, rng.uniform(0.6, 1))
+        ribs = 1 - rng.uniform(0, 0.25) * (np.arange(shape[0]) % rng.integers(3, 10) == 0)
+        skin = shade(flat(shape, colour), ribs[:, None] * slopes)
+        shadow = Beam(move(start, 1, size / 6), heading, length, beam.left, beam.right)
+        canvas.paint(shadow, cv2.multiply(skin, 0), is_blade=False, opacity=0.5)
+        canvas.paint(beam, skin, is_blade=False)
+
+
+def _pole(rng: Generator, canvas: Canvas, place: Point) -> None:
+    beam = straight(
+        place, rng.normal(math.pi / 2, 0.03), rng.uniform(0.1, 0.6), rng.uniform(0.003, 0.015)
+    )
+    canvas.paint(beam, flat((8, 8), turbine_paint(rng)), is_blade=False)
