@@ -1,6 +1,8 @@
 """Named errors. Each message names the file, the cause and the way out."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
+from typing import Any, get_args
 
 
 class CsdaError(Exception):
@@ -41,3 +43,17 @@ def require_extra(extra: str, feature: str, *modules: str) -> None:
         raise MissingExtraError(
             f"{feature} needs the {extra} extra. In the csda folder, run: pip install '.[{extra}]'"
         )
+
+
+def check_choice(name: str, value: object, choices: Any) -> None:
+    """Refuse a value that the `Literal` type `choices` does not hold."""
+    if value not in get_args(choices):
+        raise SettingsError(
+            f"{name} cannot be {value!r}. Choose from {', '.join(get_args(choices))}."
+        )
+
+
+def name_some(names: Sequence[object], most: int = 5) -> str:
+    """A list for a message: its first few names, and how many more there are."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more

@@ -1,0 +1,14 @@
+"""How far a mask can be trusted, from the network's own hesitation."""
+
+import numpy as np
+
+_UNDECIDED = 2.0
+_SPECK = 0.001
+"""A share of the photo. Against it, doubt is measured where there is little or no blade."""
+
+
+def confidence(logits: np.ndarray) -> float:
+    """The IoU of the strictest and the most generous reading of the logits, from 0 to 1."""
+    speck = _SPECK * logits.size
+    strict, generous = (np.count_nonzero(logits > bar) for bar in (_UNDECIDED, -_UNDECIDED))
+    return float((strict + speck) / (generous + speck))

@@ -1,0 +1,61 @@
+"""A model, ready to segment photos."""
+
+import os
+
+import numpy as np
+
+from csda.errors import ModelError, check_choice, require_extra
+from csda.inference.edges import refine_edges
+from csda.inference.network import Network
+from csda.inference.postprocess import logit, postprocess
+from csda.inference.result import Result
+from csda.inference.runs import Runs
+from csda.model.choices import Device, Edges
+from csda.model.folder import ONNX, locate, read_config, read_model_file
+from csda.photos.decode import Photo, PhotoSource
+from csda.photos.prepare import prepare
+
+
+class Segmenter:
+    """Finds the blade in photos. Several threads may share one.
+
+    Args:
+        model: A folder that `csda train` wrote. By default, the bundled model.
+        edges: "fine" moves the mask's edge onto the edge in the full-size photo.
+        threads: Threads for one photo. Use 1 when you run a thread a core yourself.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        device: Device = "auto",
+        edges: Edges = "fast",
+        threads: int = 0,
+    ) -> None:
+        check_choice("device", device, Device)
+        check_choice("edges", edges, Edges)
+        folder = locate(model)
+        self.config, self.edges = read_config(folder), edges
+        if "forest" in self.config.postprocessing:
+            require_extra("train", "A bu-net model", "sklearn")
+        self._network = Network(read_model_file(folder, ONNX), device, threads)
+        size = self.config.settings.size
+        if self._network.input_shapes != {"photo": [1, 3, size, size]}:
+            raise ModelError(f"{folder / ONNX} is not the network that its config.json describes.")
+
+    def segment(self, photo: PhotoSource | Photo) -> Result:
+        """Segment a path, a PIL image, or a uint8 RGB array of shape (H, W, 3)."""
+        photo = photo if isinstance(photo, Photo) else Photo(photo)
+        settings = self.config.settings
+        if self.edges == "fine":
+            photo.pixels()  # Then the network's input comes from this decode, not a second one.
+        pixels = photo.resized((settings.size, settings.size))
+        logits, colorspace = self._network.run(prepare(pixels, settings.normalisation))
+        logits = logits - logit(np.array(self.config.threshold, np.float32))
+        logits = postprocess(logits, pixels, self.config.postprocessing, settings.seed)
+        if self.edges == "fine":
+            runs = refine_edges(logits, photo.pixels())
+        else:
+            runs = Runs.from_logits(logits, photo.size)
+        return Result(photo, runs, logits, colorspace)

@@ -1,0 +1,12 @@
+"""The values of options. It imports nothing slow, so that the command line starts quickly."""
+
+from typing import Literal
+
+Preset = Literal["default", "paper"]
+MethodName = Literal["csda", "focal", "two-unet", "dda", "lda", "bu-net"]
+Loss = Literal["delta", "log", "product"]
+Device = Literal["auto", "cpu", "cuda"]
+Edges = Literal["fast", "fine"]
+Step = Literal["fill-holes", "forest"]
+SplitChoice = Literal["train", "val", "test", "all"]
+Unlabelled = Literal["error", "background", "skip"]

@@ -1,0 +1,83 @@
+"""The model folder: its files, and `config.json`."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from csda.errors import ModelError
+from csda.model.choices import Step
+from csda.model.settings import Settings, describe
+
+FORMAT_VERSION = 1
+CONFIG, WEIGHTS, ONNX = "config.json", "model.safetensors", "model.onnx"
+HISTORY, REPORT = "history.csv", "report.html"
+MODEL_FILES = (WEIGHTS, ONNX, HISTORY, REPORT, CONFIG)
+"""In the order of writing: a folder is a model once it has its config."""
+
+BUNDLED = Path(__file__).parent / "bundled"
+
+
+class SeenPhoto(BaseModel):
+    """A photo's exact fingerprint, and the signature that finds its near copies. No name."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    fingerprint: str
+    signature: str
+
+
+class ModelConfig(BaseModel):
+    """What `config.json` holds.
+
+    Attributes:
+        threshold: The probability above which a pixel is blade.
+        data: A fingerprint of the photos, labels and splits, to recognise the same run.
+        started_from: A fingerprint of the weights that training started from, if any.
+        trained_on, validated_on: The photos of this run and of every model that it came from.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format_version: int = FORMAT_VERSION
+    settings: Settings
+    threshold: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    postprocessing: tuple[Step, ...] = ()
+    best_epoch: int = 0
+    validation_iou: float = 0.0
+    data: str
+    started_from: str | None = None
+    trained_on: tuple[SeenPhoto, ...] = ()
+    validated_on: tuple[SeenPhoto, ...] = ()
+
+
+def locate(model: str | os.PathLike[str] | None) -> Path:
+    """The folder that a `--model` or `--from` value names."""
+    return BUNDLED if model is None or model == "bundled" else Path(model)
+
+
+def read_model_file(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise ModelError(
+            f"{folder} is not a whole model folder ({name}: {error.strerror}). "
+            "Give the folder that csda train wrote."
+        ) from None
+
+
+def read_config(folder: Path) -> ModelConfig:
+    try:
+        values = json.loads(read_model_file(folder, CONFIG))
+        if isinstance(values, dict) and values.get("format_version", 1) != FORMAT_VERSION:
+            raise ModelError(
+                f"{folder} has format {values['format_version']}, and this csda reads format "
+                f"{FORMAT_VERSION}. Upgrade csda."
+            )
+        return ModelConfig.model_validate(values)
+    except ValidationError as error:
+        raise ModelError(f"{folder / CONFIG} is no csda config:\n{describe(error)}") from None
+    except ValueError as error:
+        raise ModelError(f"{folder / CONFIG} is not JSON: {error}") from None
