@@ -1,0 +1,47 @@
+"""The state of a run after its last finished epoch."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from csda.files import write_atomic
+from csda.training.networks import Weights
+
+
+@dataclass
+class Checkpoint:
+    """Plain values and tensors only, so that loading one can run no code.
+
+    Attributes:
+        history: The rows of `history.csv`.
+        colorspaces: Y (d, h, w) of one generated scene after each epoch, 8-bit.
+    """
+
+    weights: Weights = field(default_factory=dict)
+    optimiser: dict[str, Any] = field(default_factory=dict)
+    best_weights: Weights = field(default_factory=dict)
+    history: list[dict[str, float]] = field(default_factory=list)
+    colorspaces: list[Tensor] = field(default_factory=list)
+
+    @property
+    def minutes(self) -> float:
+        return self.history[-1]["minutes"] if self.history else 0.0
+
+    @property
+    def best(self) -> dict[str, float]:
+        """The row with the best validation score, and of equals the last."""
+        return max(reversed(self.history), key=lambda row: row["val_iou"])
+
+    def save(self, path: Path) -> None:
+        content = io.BytesIO()
+        torch.save(vars(self), content)
+        write_atomic(path, content.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        """A run that has saved nothing starts empty."""
+        return cls(**torch.load(path, "cpu", weights_only=True)) if path.exists() else cls()

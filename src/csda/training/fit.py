@@ -1,0 +1,61 @@
+"""Run the training loop, or for a linear colorspace, solve for the weights."""
+
+import logging
+import warnings
+from pathlib import Path
+
+import torch
+from lightning.pytorch import Trainer
+from lightning.pytorch.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+
+from csda.model.methods import METHODS
+from csda.model.settings import Settings
+from csda.nn import StackedModel
+from csda.progress import Progress
+from csda.training.checkpoint import Checkpoint
+from csda.training.hardware import precision, speed_up_on_cpu
+from csda.training.learner import Learner
+from csda.training.linear import solve_linear
+from csda.training.samples import TrainingSamples, ValidationSamples
+
+log = logging.getLogger(__name__)
+
+
+def fit(
+    model: StackedModel,
+    settings: Settings,
+    samples: tuple[TrainingSamples, ValidationSamples],
+    checkpoint_path: Path,
+    progress: Progress,
+) -> Checkpoint:
+    """Train to the end, continuing from the checkpoint if there is one."""
+    if METHODS[settings.method].colorspace_net == "linear":
+        return Checkpoint(best_weights=solve_linear(samples[0].photos, settings))
+    learner = Learner(model, settings, samples, checkpoint_path, progress)
+    if learner.epoch:
+        log.info("Continuing after epoch %d.", learner.epoch)
+        if learner.done() >= 1:
+            return learner.checkpoint
+    on_gpu = torch.cuda.is_available()
+    model.to(memory_format=torch.channels_last)
+    if not on_gpu:
+        speed_up_on_cpu(model)
+    log.info("Training on the %s, in %s.", "GPU" if on_gpu else "CPU", precision(on_gpu))
+    # Lightning's notes advise its own users, on options that ours do not have.
+    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        trainer = Trainer(
+            accelerator="cuda" if on_gpu else "cpu",
+            devices=1,
+            precision=precision(on_gpu),
+            plugins=[LightningEnvironment()],
+            max_epochs=settings.epochs - learner.epoch,
+            gradient_clip_val=settings.max_gradient_norm,
+            reload_dataloaders_every_n_epochs=1,
+            use_distributed_sampler=False,
+            num_sanity_val_steps=0,
+            barebones=True,
+        )
+        trainer.fit(learner)
+    return Checkpoint.load(checkpoint_path)

@@ -1,0 +1,192 @@
+"""The Lightning module."""
+
+import logging
+import math
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from lightning.pytorch import LightningModule
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d
+from torch.utils.data import DataLoader
+
+from csda.datasets.scenes.scene import generate_scene
+from csda.errors import TrainingError
+from csda.model.methods import METHODS
+from csda.model.settings import Settings
+from csda.nn import Prediction, StackedModel, class_statistics
+from csda.photos.prepare import prepare
+from csda.progress import Progress
+from csda.threads import usable_cores
+from csda.training import schedule
+from csda.training.checkpoint import Checkpoint
+from csda.training.networks import copy_weights
+from csda.training.objective import full_size_logits, labels_for, total_loss
+from csda.training.samples import Batch, SampleKey, TrainingSamples, ValidationSamples
+
+log = logging.getLogger(__name__)
+
+_EARLY_SHARE = 0.7
+"""The share of a run that trains at `early_size`."""
+_COLLAPSED = 1e-4
+"""When both B and W are nearer zero than this, Y is one flat colour."""
+
+
+class Learner(LightningModule):
+    """Trains a model from a checkpoint on, and saves the checkpoint after each epoch."""
+
+    def __init__(
+        self,
+        model: StackedModel,
+        settings: Settings,
+        samples: tuple[TrainingSamples, ValidationSamples],
+        checkpoint_path: Path,
+        progress: Progress,
+    ) -> None:
+        super().__init__()
+        self.model, self.settings, self.progress = model, settings, progress
+        self.training_samples, self.validation_samples = samples
+        self.checkpoint_path, self.checkpoint = checkpoint_path, Checkpoint.load(checkpoint_path)
+        if self.checkpoint.weights:
+            model.load_state_dict(self.checkpoint.weights)
+        self._measures: dict[str, list[float]] = defaultdict(list)
+        self._clock_zero = time.monotonic() - 60 * self.checkpoint.minutes
+
+    @property
+    def epoch(self) -> int:
+        """Finished epochs, those of earlier attempts included."""
+        return len(self.checkpoint.history)
+
+    @property
+    def minutes(self) -> float:
+        return (time.monotonic() - self._clock_zero) / 60
+
+    def done(self, step: int = 0) -> float:
+        """The share of the run that is done: of its steps or of its minutes, whichever is more."""
+        share = (self.epoch + step / self.settings.steps_per_epoch) / self.settings.epochs
+        return max(share, self.minutes / (self.settings.max_minutes or math.inf))
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        groups = defaultdict(list)
+        for name, parameter in self.model.named_parameters():
+            is_pretrained = self.settings.pretrained and self._is_encoder(name)
+            rate = (
+                self.settings.encoder_learning_rate
+                if is_pretrained
+                else self.settings.learning_rate
+            )
+            groups[rate, self.settings.weight_decay * (parameter.ndim > 1)].append(parameter)
+        optimiser = torch.optim.AdamW(
+            [
+                {"params": parameters, "initial_lr": rate, "weight_decay": decay}
+                for (rate, decay), parameters in groups.items()
+            ]
+        )
+        if self.checkpoint.optimiser:
+            optimiser.load_state_dict(self.checkpoint.optimiser)
+        return optimiser
+
+    def _is_encoder(self, name: str) -> bool:
+        net = "segmentation_net" if self.model.colorspace_net is None else "colorspace_net"
+        return self.settings.encoder is not None and name.startswith(f"{net}.encoder.")
+
+    def train_dataloader(self) -> DataLoader[Batch]:
+        settings, size = self.settings, self.settings.size
+        if settings.early_size and self.trainer.strategy.broadcast(self.done(1) < _EARLY_SHARE):
+            size = min(size, settings.early_size)
+        numbers = range(settings.steps_per_epoch * settings.batch_size * self.trainer.world_size)
+        ours = numbers[self.global_rank :: self.trainer.world_size]
+        # On a CPU, workers would take their time from the network.
+        workers = (usable_cores() - 1) // self.trainer.world_size * (self.device.type != "cpu")
+        keys = [SampleKey(self.epoch, number, size) for number in ours]
+        return DataLoader(
+            self.training_samples, settings.batch_size, sampler=keys, num_workers=min(workers, 12)
+        )
+
+    def val_dataloader(self) -> DataLoader[Batch]:
+        return DataLoader(self.validation_samples, self.settings.batch_size)
+
+    def forward(self, photos: Tensor) -> Prediction:
+        prediction: Prediction = self.model(photos.contiguous(memory_format=torch.channels_last))
+        return prediction
+
+    def on_train_epoch_start(self) -> None:
+        # Lightning restores no random state, and an encoder may hold dropout.
+        torch.manual_seed(self.settings.seed * 100_003 + self.epoch)
+
+    def training_step(self, batch: Batch, step: int) -> Tensor:
+        if self.settings.schedule == "cosine":
+            factor = schedule.cosine(self.trainer.strategy.broadcast(self.done(step)))
+        else:
+            factor = schedule.plateau([row["val_loss"] for row in self.checkpoint.history])
+        for group in self.trainer.optimizers[0].param_groups:
+            group["lr"] = group["initial_lr"] * factor
+        prediction = self(batch.photos)
+        loss = total_loss(prediction, batch, self.settings)
+        if not loss.isfinite():
+            raise TrainingError("The loss is no longer finite. Try a lower learning_rate.")
+        self._measure(learning_rate=self.settings.learning_rate * factor, train_loss=loss.item())
+        if prediction.colorspace is not None:
+            y = prediction.colorspace.detach()[..., ::4, ::4]
+            statistics = class_statistics(y, *labels_for(y, batch))
+            if statistics.smaller_class >= 1:
+                self._measure(
+                    separation=statistics.separation.item(), spread=statistics.spread.item()
+                )
+        return loss
+
+    def on_train_batch_end(self, outputs: object, batch: Batch, step: int) -> None:
+        done, steps = self.done(step + 1), self.settings.epochs * self.settings.steps_per_epoch
+        self.progress("Training", min(round(done * steps), steps), steps)
+        self.trainer.should_stop = self.trainer.strategy.broadcast(done >= 1)
+
+    def validation_step(self, batch: Batch) -> None:
+        prediction = self(batch.photos)
+        self._measure(val_loss=total_loss(prediction, batch, self.settings).item())
+        self._measures["val_iou"] += batch.iou(full_size_logits(prediction, batch) > 0).tolist()
+
+    def on_train_epoch_end(self) -> None:
+        row = {"epoch": self.epoch + 1, "minutes": self.minutes}
+        row |= {name: float(np.mean(values)) for name, values in self._measures.items()}
+        row = self.trainer.strategy.broadcast(row)
+        self._measures.clear()
+        self._stop_if_collapsed(row)
+        checkpoint = self.checkpoint
+        checkpoint.history.append(row)
+        checkpoint.weights = copy_weights(self.model)
+        checkpoint.optimiser = self.trainer.optimizers[0].state_dict()
+        if checkpoint.best is row:
+            checkpoint.best_weights = checkpoint.weights
+        if self.model.colorspace_net is not None:
+            checkpoint.colorspaces.append(self._colorspace_of_a_scene())
+        if self.trainer.is_global_zero:
+            checkpoint.save(self.checkpoint_path)
+            log.info(
+                "Epoch %d, %.1f min: validation IoU %.4f", self.epoch, self.minutes, row["val_iou"]
+            )
+
+    def _measure(self, **values: float) -> None:
+        for name, value in values.items():
+            self._measures[name].append(value)
+
+    def _stop_if_collapsed(self, row: dict[str, float]) -> None:
+        sizes = abs(row.get("separation", 1)), row.get("spread", 1)
+        if METHODS[self.settings.method].discriminant_loss and max(sizes) < _COLLAPSED:
+            raise TrainingError(
+                f"The colorspace collapsed to one flat colour in epoch {row['epoch']} "
+                f"(B = {row['separation']:.1e}, W = {row['spread']:.1e}). The log loss can do "
+                "that. Use --loss delta, or a lower discriminant_weight."
+            )
+
+    @torch.no_grad()
+    def _colorspace_of_a_scene(self) -> Tensor:
+        """A generated scene, so that a model folder shows none of its owner's photos."""
+        pixels, _ = generate_scene(3, (self.settings.size,) * 2)
+        photo = torch.from_numpy(prepare(pixels, self.settings.normalisation))
+        self.model.eval()
+        y = self(photo[None].to(self.device)).colorspace[0]
+        self.model.train()
+        return (adaptive_avg_pool2d(y, (80, 80)) * 255).round().to("cpu", torch.uint8)

@@ -1,0 +1,64 @@
+"""From stored photos to the contents of a model folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+
+from csda.model.methods import METHODS
+from csda.model.settings import Settings
+from csda.progress import Progress
+from csda.training.calibration import tune_threshold, validation_iou
+from csda.training.export import export_onnx
+from csda.training.fit import fit
+from csda.training.networks import build_model, load_weights
+from csda.training.samples import TrainingSamples, ValidationSamples
+from csda.training.store import StoredPhoto
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The best epoch of a run, as files and figures. `colorspaces` are those of `Checkpoint`."""
+
+    weights: bytes
+    onnx: bytes
+    threshold: float
+    best_epoch: int
+    validation_iou: float
+    history: list[dict[str, float]]
+    colorspaces: list[np.ndarray]
+
+
+def run_training(
+    settings: Settings,
+    train: Sequence[StoredPhoto],
+    val: Sequence[StoredPhoto],
+    *,
+    start: Path | None,
+    checkpoint_path: Path,
+    progress: Progress,
+) -> Trained:
+    """Train from the model folder `start`, or afresh, continuing from any checkpoint."""
+    model = build_model(settings, download=start is None and not checkpoint_path.exists())
+    if start is not None:
+        load_weights(model, start)
+    validation = ValidationSamples(val, settings)
+    samples = TrainingSamples(train, settings), validation
+    checkpoint = fit(model, settings, samples, checkpoint_path, progress)
+
+    # A new model: the trained one is laid out for the hardware that it trained on.
+    model = build_model(settings, download=False)
+    model.load_state_dict(checkpoint.best_weights)
+    is_tuned = not METHODS[settings.method].segmentation_net
+    threshold = tune_threshold(model, validation) if is_tuned else 0.5
+    return Trained(
+        weights=safetensors.torch.save(checkpoint.best_weights),
+        onnx=export_onnx(model, validation[0].photos),
+        threshold=threshold,
+        best_epoch=int(checkpoint.best["epoch"]) if checkpoint.history else 0,
+        validation_iou=validation_iou(model, validation, threshold),
+        history=checkpoint.history,
+        colorspaces=[y.numpy() for y in checkpoint.colorspaces],
+    )

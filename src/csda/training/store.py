@@ -1,0 +1,110 @@
+"""Working copies of labelled photos. Each original is decoded once, and memory stays flat."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from csda.datasets.example import BLADE, VOID, Example
+from csda.errors import DataError, PhotoError
+from csda.files import fingerprint, write_atomic
+from csda.model.folder import SeenPhoto
+from csda.model.settings import Settings
+from csda.photos.copies import signature
+from csda.photos.decode import Photo, fit
+from csda.progress import Progress
+from csda.threads import map_in_threads
+
+_WORKING_SIDES = 3
+"""A working copy's long side, in network inputs: enough to zoom in without enlarging."""
+
+
+@dataclass(frozen=True)
+class Planes:
+    """A photo (H, W, 3), and each pixel's share of blade and of void (H, W), all from 0 to 255."""
+
+    pixels: np.ndarray
+    blade: np.ndarray
+    void: np.ndarray
+
+    @classmethod
+    def from_label(cls, pixels: np.ndarray, label: np.ndarray) -> "Planes":
+        """The label is averaged down to the size of `pixels`, so edges keep their place."""
+        size = pixels.shape[1::-1]
+        blade, void = (cv2.inRange(label, np.array(v), np.array(v)) for v in (BLADE, VOID))
+        return cls(pixels, resize(blade, size), resize(void, size))
+
+    def resized(self, size: Sequence[int]) -> "Planes":
+        return Planes(*(resize(plane, size) for plane in self))
+
+    def label(self) -> np.ndarray:
+        return np.where(self.void > 127, VOID, self.blade > 127).astype(np.uint8)
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return iter((self.pixels, self.blade, self.void))
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    """A working copy on disk. `label` is a fingerprint."""
+
+    path: Path
+    seen: SeenPhoto
+    label: str
+
+    def load(self) -> Planes:
+        with self.path.open("rb") as file:
+            return Planes(np.load(file), np.load(file), np.load(file))
+
+
+def resize(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
+    shrinks = size[0] <= plane.shape[1] and size[1] <= plane.shape[0]
+    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def store_photos(
+    examples: Sequence[Example], folder: Path, settings: Settings, progress: Progress
+) -> list[StoredPhoto]:
+    """Write a working copy of each example, or name every photo that cannot be read."""
+
+    def store(index: int) -> StoredPhoto | str:
+        example = examples[index]
+        try:
+            photo = Photo(example.photo)
+            pixels = photo.resized(fit(photo.size, _WORKING_SIDES * settings.size))
+        except PhotoError as error:
+            return str(error)
+        planes = Planes.from_label(pixels, example.read_label())
+        label = fingerprint(planes.blade.tobytes() + planes.void.tobytes())
+        if example.split == "train" and settings.void_small_pieces:
+            planes = _void_small_pieces(planes, settings.void_small_pieces)
+        content = io.BytesIO()
+        for plane in planes:
+            np.save(content, plane)
+        path = folder / f"{index}.planes"
+        write_atomic(path, content.getvalue())
+        seen = SeenPhoto(fingerprint=fingerprint(photo.content), signature=signature(pixels))
+        return StoredPhoto(path, seen, label)
+
+    stored = []
+    for outcome in map_in_threads(store, range(len(examples))):
+        stored.append(outcome)
+        progress("Reading photos", len(stored), len(examples))
+    if problems := [outcome for outcome in stored if isinstance(outcome, str)]:
+        raise DataError("\n".join(problems))
+    return [outcome for outcome in stored if isinstance(outcome, StoredPhoto)]
+
+
+def _void_small_pieces(planes: Planes, share: float) -> Planes:
+    """Pieces far smaller than the largest are mostly other turbines, which labels differ on."""
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
+    areas = stats[:, cv2.CC_STAT_AREA]
+    is_small = areas < share * areas[1:].max(initial=0)
+    is_small[0] = False
+    if not is_small.any():
+        return planes
+    small = cv2.dilate(is_small[pieces] * np.uint8(255), np.ones((5, 5), np.uint8))
+    return Planes(planes.pixels, cv2.subtract(planes.blade, small), planes.void | small)
