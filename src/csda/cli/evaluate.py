@@ -1,0 +1,57 @@
+"""`csda evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import csda
+from csda.cli import options
+from csda.cli.terminal import finish, running, say
+from csda.model.choices import SplitChoice
+
+
+def evaluate(
+    data: options.Data,
+    out: options.Out,
+    model: options.Model = None,
+    masks: Annotated[
+        Path | None, Option(metavar="DIR", help="Score these masks, of any tool, not a model.")
+    ] = None,
+    split: Annotated[
+        SplitChoice | None, Option(help="By default test where DATA names it, otherwise all.")
+    ] = None,
+    edges: options.Edges = "fast",
+    device: options.Device = "auto",
+    foreground: options.Foreground = None,
+    unlabelled: options.Unlabelled = "error",
+    site_level: options.SiteLevel = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Score a model or a folder of masks, overall and by site."""
+    with running() as progress:
+        metrics = csda.evaluate(
+            data,
+            out,
+            model=model,
+            masks=masks,
+            split=split,
+            edges=edges,
+            device=device,
+            foreground=foreground,
+            unlabelled=unlabelled,
+            site_level=site_level,
+            progress=progress,
+        )
+    rows = [*metrics["sites"].items(), ("all", metrics)]
+    if metrics["unseen"]:
+        rows.append(("not trained on", metrics["unseen"]))
+    width = max(len(name) for name, _ in rows) + 2
+    say(f"{'':{width}}photos  misses  mean IoU  boundary IoU")
+    for name, row in rows:
+        iou, boundary = row["mean"]["iou"], row["mean"]["boundary_iou"]
+        say(f"{name:{width}}{row['photos']:6}{row['misses']:8}{iou:10.4f}{boundary:14.4f}")
+    if metrics["trained_on"]:
+        say(f"Warning: the model was trained on {metrics['trained_on']} of these photos.")
+    say(f"Report: {out / 'report.html'}")
+    finish(metrics, as_json, metrics["failed"])

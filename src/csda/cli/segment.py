@@ -1,0 +1,52 @@
+"""`csda segment`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import csda
+from csda.cli import options
+from csda.cli.terminal import finish, running, say
+from csda.errors import name_some
+
+if TYPE_CHECKING:
+    from csda.commands.segment import SegmentSummary
+
+
+def segment(
+    photos: Annotated[
+        list[Path], Argument(metavar="PHOTOS...", help="Files or folders, searched at any depth.")
+    ],
+    out: options.Out,
+    model: options.Model = None,
+    edges: options.Edges = "fast",
+    exclude: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Leave out matching files and folders.")
+    ] = None,
+    device: options.Device = "auto",
+    as_json: options.Json = False,
+) -> None:
+    """Write a blade mask for each photo, a table and a report."""
+    with running() as progress:
+        summary = csda.segment(
+            photos,
+            out,
+            model=model,
+            edges=edges,
+            exclude=exclude or (),
+            device=device,
+            progress=progress,
+        )
+    print_summary(summary, as_json)
+
+
+def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
+    earlier = f", and {summary.reused} were done before" if summary.reused else ""
+    say(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
+    if names := summary.unsupported:
+        say(f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}")
+    if summary.edited:
+        say(f"Kept, because they were edited: {name_some(summary.edited, 20)}")
+    say(f"Report: {summary.report}")
+    finish(summary, as_json, summary.failed)

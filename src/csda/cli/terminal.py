@@ -1,0 +1,79 @@
+"""Messages and progress on stderr, the summary, and the exit status."""
+
+import dataclasses
+import json
+import logging
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from csda.errors import CsdaError
+from csda.progress import Progress, silent
+
+_MOST_LISTED = 20
+
+
+def say(message: str) -> None:
+    # Looked up each time, since a progress bar swaps stderr to print above itself.
+    print(message, file=sys.stderr, flush=True)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+@contextmanager
+def running() -> Iterator[Progress]:
+    """Show a command's messages and progress, and turn a user's mistake into exit status 2."""
+    logger, handler = logging.getLogger("csda"), _Messages()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with _progress_bars() as progress:
+            yield progress
+    except (CsdaError, OSError) as error:
+        say(f"Error: {error}")
+        raise typer.Exit(2) from None
+    except KeyboardInterrupt:
+        say("Stopped. The same command continues from here.")
+        raise typer.Exit(130) from None
+    finally:
+        logger.removeHandler(handler)
+
+
+@contextmanager
+def _progress_bars() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import console, progress
+
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    bars = progress.Progress(*columns, console=console.Console(stderr=True), transient=True)
+    tasks: dict[str, progress.TaskID] = {}
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage)
+        bars.update(tasks[stage], completed=done, total=total, visible=done < total)
+
+    with bars:
+        yield show
+
+
+def finish(summary: Any, as_json: bool, failed: Mapping[str, str] | None = None) -> None:
+    """Name what failed, print the summary if it was asked for, and set the exit status."""
+    failures = list((failed or {}).items())
+    for name, cause in failures[:_MOST_LISTED]:
+        say(f"Failed: {name}: {cause}")
+    if len(failures) > _MOST_LISTED:
+        say(f"Failed: {len(failures) - _MOST_LISTED} more, which the report lists.")
+    if as_json:
+        values = summary if isinstance(summary, dict) else dataclasses.asdict(summary)
+        print(json.dumps(values, indent=2, default=str))
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,61 @@
+"""Scored photos, and their summary overall and by site."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from csda.datasets.example import Example
+from csda.evaluation.scores import Counts, Summary, summarise
+from csda.model.folder import SeenPhoto
+from csda.photos.copies import near_pairs
+
+
+@dataclass(frozen=True)
+class ScoredPhoto:
+    """`confidence` and `identity` are known only where our own model made the mask."""
+
+    example: Example
+    counts: Counts
+    confidence: float | None = None
+    identity: SeenPhoto | None = None
+    trained_on: bool = False
+
+
+class Metrics(Summary):
+    """What `metrics.json` holds.
+
+    Attributes:
+        trained_on: How many of the photos the model was trained on, itself or as a near copy.
+        unseen: The scores without those, where there are some of each.
+        failed: Photos that are in no score, with the cause.
+    """
+
+    sites: dict[str, Summary]
+    trained_on: int
+    unseen: Summary | None
+    failed: dict[str, str]
+
+
+def mark_trained_on(photos: Sequence[ScoredPhoto], seen: Sequence[SeenPhoto]) -> list[ScoredPhoto]:
+    """Mark the photos that are among `seen`, or near copies of one. All must have an identity."""
+    identities = [photo.identity for photo in photos if photo.identity]
+    pairs = near_pairs(*([photo.signature for photo in group] for group in (identities, seen)))
+    near, exact = {index for index, _ in pairs}, {photo.fingerprint for photo in seen}
+    return [
+        replace(photo, trained_on=index in near or identity.fingerprint in exact)
+        for index, (photo, identity) in enumerate(zip(photos, identities, strict=True))
+    ]
+
+
+def metrics_of(photos: Sequence[ScoredPhoto], failed: dict[str, str]) -> Metrics:
+    sites = defaultdict(list)
+    for photo in photos:
+        sites[photo.example.site].append(photo.counts)
+    unseen = [photo.counts for photo in photos if not photo.trained_on]
+    return {
+        **summarise([photo.counts for photo in photos]),
+        "sites": {site: summarise(sites[site]) for site in sorted(sites)},
+        "trained_on": len(photos) - len(unseen),
+        "unseen": summarise(unseen) if 0 < len(unseen) < len(photos) else None,
+        "failed": failed,
+    }
