@@ -35,7 +35,9 @@ def unpack(path: Path) -> Path:
                     with archive.open(member) as packed, target.open("xb") as unpacked:
                         shutil.copyfileobj(packed, unpacked)
     except (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise DataError(f"{path} cannot be unpacked: {error}.") from None
+        raise DataError(
+            f"{path} cannot be unpacked: {error}. If another tool can, give the folder."
+        ) from None
     inside = list(folder.iterdir())
     return inside[0] if len(inside) == 1 and inside[0].is_dir() else folder
 

@@ -31,7 +31,8 @@ def find_leaks(
 
 
 def describe_leak(first: Example, second: Example, kind: str = "a near copy") -> str:
-    return f"Leak: {first.name} ({first.split}) is {kind} of {second.name} ({second.split})."
+    one, other = (f"{photo.name} ({photo.split or 'no split'})" for photo in (first, second))
+    return f"Leak: {one} is {kind} of {other}."
 
 
 def warn_of_shared_sites(examples: Sequence[Example]) -> None:

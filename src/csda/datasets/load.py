@@ -83,6 +83,7 @@ def inspect_dataset(
         progress("Reading labels", done, len(entries))
 
     examples, encoding = [], "unknown encoding"
+    top = base if root.is_relative_to(base) else root
     if not entries and listing.problems:
         return Dataset((), root, listing.layout, encoding, _as_given(listing.problems, base))
     with listing.noting_problems():
@@ -94,7 +95,8 @@ def inspect_dataset(
                 site = (
                     entry.site or name_to_site(name, site_level) or base.name.removesuffix(".zip")
                 )
-                split = entry.split or first_split(name.split("/")[:-1])
+                folders = entry.photo.parent.relative_to(top).parts
+                split = entry.split or first_split(folders)
                 examples.append(Example(entry.photo, name, site, split, reader_of(found)))
     turned = {found.entry.photo for found in opened if found.orientation != 1}
     log.info("%s: %d photos, %s, %s", path, len(opened), listing.layout, encoding)
@@ -203,7 +205,7 @@ def _settle_classes(
 def _render(
     source: Path | None, drawing: Drawing, size: Size, blade: frozenset[LabelClass]
 ) -> np.ndarray:
-    with explained(source, f"the shapes of {drawing.photo}"):
+    with explained(source and source.name, f"the shapes of {drawing.photo}"):
         return drawing.render(size, blade)
 
 

@@ -20,7 +20,9 @@ class LabelClass(NamedTuple):
     name: str = ""
 
     def __str__(self) -> str:
-        return f"{self.value} ({self.name})" if all(self) else self.value or self.name
+        if self.value and self.name:
+            return f"{self.value} ({self.name})"
+        return self.value or self.name or "one without a name"
 
     @property
     def key(self) -> str:
@@ -63,9 +65,8 @@ def choose_foreground(
                 )
             chosen |= matches
     if not chosen & set(present):
-        raise DataError(
-            f"No label has a blade pixel. They hold only: {list_classes(present) or 'background'}."
-        )
+        held = list_classes(present) or "0 (background)"
+        raise DataError(f"No label has a blade pixel. They hold only: {held}.")
     return frozenset(chosen & set(present))
 
 

@@ -89,4 +89,8 @@ def _parse_rle(segmentation: dict[str, Any]) -> Rle:
 
 
 def _paint_rle(rle: Rle, size: Size) -> np.ndarray:
-    return rle_to_mask(rle)
+    mask = rle_to_mask(rle)
+    # Runs that end early leave the decoder's memory as it found it.
+    if np.count_nonzero(mask) != measure_rle(rle)[0]:
+        raise ValueError("a mask's run lengths are cut short")
+    return mask

@@ -29,7 +29,7 @@ def settle_encoding(
     by_alpha = any(mask.storage.endswith("alpha") and mask.codes for mask in masks.values())
     if by_alpha:
         masks = {
-            path: survey_mask(path, by_alpha=True) if mask.storage == "opaque colour" else mask
+            path: survey_mask(path, by_alpha=True) if "opaque" in mask.storage else mask
             for path, mask in masks.items()
         }
     codes = {code for mask in masks.values() for code in mask.codes}
@@ -42,7 +42,7 @@ def settle_encoding(
     present = [classes[code] for code in codes - void]
     declared = [LabelClass(code_to_text(code), name) for code, name in names.items()]
     chosen = choose_foreground(present, declared, foreground)
-    storages = sorted({mask.storage.removeprefix("opaque ") for mask in masks.values()})
+    storages = sorted({mask.storage.replace("opaque ", "") for mask in masks.values()})
     description = f"{' and '.join(storages)} masks, blade is {list_classes(chosen)}"
     if others := set(present) - chosen:
         description += f"; background also {list_classes(others)}"

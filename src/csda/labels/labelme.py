@@ -53,7 +53,8 @@ def mask_to_labelme(mask: np.ndarray, photo: str) -> dict[str, Any]:
 
 def _parse_shape(shape: dict[str, Any]) -> Shape:
     label = LabelClass(name=str(shape["label"]))
-    kind, points = shape.get("shape_type") or "polygon", as_points(shape["points"])
+    kind = (shape.get("shape_type") or "polygon").strip().lower()
+    points = as_points(shape["points"])
     if kind == "mask":
         with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as patch:
             left, top = points.min(axis=0).astype(int).tolist()

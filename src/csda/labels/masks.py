@@ -21,7 +21,9 @@ MAX_INDEX = 63
 
 _COLOUR = 1 << 24
 _PATCH = np.ones((5, 5), np.uint8)
-_NOISE = 16
+_NOISE = 32
+_MAX_CLASSES = 32
+_SAMPLE = 100_000
 
 
 class MaskContent(NamedTuple):
@@ -62,6 +64,8 @@ def read_prediction(path: Path) -> np.ndarray:
     """One blade mask from any tool, as bool of shape (H, W). It may be empty."""
     codes, _ = _read_codes(path, by_alpha=False)
     found = _distinct(codes) - {0}
+    if len(found) > _MAX_CLASSES and codes.dtype == np.uint8:
+        return np.asarray(codes > WHITE // 2)  # A probability map.
     if found == {1, WHITE}:
         found = frozenset({1})
     if len(found) > 1:
@@ -90,7 +94,7 @@ def _read_codes(path: Path, by_alpha: bool) -> tuple[np.ndarray, str]:
     found = _distinct(codes) - {0}
     if storage == "palette" or pixels.dtype != np.uint8 or len(found) < 2 - is_lossy:
         return codes, storage
-    if (hard := _harden(pixels, is_lossy)) is not None:
+    if (hard := _harden(pixels, is_lossy, is_coarse=len(found) <= _MAX_CLASSES)) is not None:
         return hard, f"soft-edged {storage}"
     if is_lossy:
         raise DataError(
@@ -119,16 +123,23 @@ def _channels(image: Image.Image, by_alpha: bool) -> tuple[np.ndarray, str]:
         else:
             # A few flat colours on a clear ground are classes. One, or a cut-out photo, is not.
             solid = pixels[alpha == alpha.max()][np.newaxis]
-            if not alpha.any() or not 1 < len(_distinct(_colours_to_codes(solid))) <= _NOISE:
+            if not alpha.any() or not 1 < len(_distinct(_colours_to_codes(solid))) <= _MAX_CLASSES:
                 return alpha, "alpha"
             pixels = pixels * (alpha > alpha.max() // 2)[..., np.newaxis]
-    is_grey = (pixels[..., 0] == pixels[..., 1]).all() and (pixels[..., 0] == pixels[..., 2]).all()
-    return (np.ascontiguousarray(pixels[..., 0]) if is_grey else pixels), storage
+    return (np.ascontiguousarray(pixels[..., 0]) if _is_grey(pixels).all() else pixels), storage
 
 
 def _colours_to_codes(pixels: np.ndarray) -> np.ndarray:
-    red, green, blue = (pixels[..., channel].astype(np.int32) for channel in range(3))
-    return np.where((red == green) & (red == blue), red, _COLOUR | red << 16 | green << 8 | blue)
+    """`colour_to_code` for every pixel."""
+    packed = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA)
+    packed[..., 3] = 1
+    codes = packed.view("<u4")[..., 0]
+    np.copyto(codes, pixels[..., 0], where=_is_grey(pixels))
+    return codes
+
+
+def _is_grey(pixels: np.ndarray) -> np.ndarray:
+    return np.asarray((pixels[..., 0] == pixels[..., 1]) & (pixels[..., 0] == pixels[..., 2]))
 
 
 def _distinct(codes: np.ndarray) -> frozenset[int]:
@@ -137,29 +148,52 @@ def _distinct(codes: np.ndarray) -> frozenset[int]:
     return frozenset(np.unique(flat[1:][flat[1:] != flat[:-1]]).tolist() + flat[:1].tolist())
 
 
-def _harden(pixels: np.ndarray, is_lossy: bool) -> np.ndarray | None:
-    """Threshold one class with soft edges at half. None if the values are classes instead."""
-    colour = np.full(3, WHITE)
-    level = pixels
-    if pixels.ndim == 3:
-        brightest = pixels.max(axis=2)
-        inside = pixels[cv2.erode(brightest, _PATCH) > WHITE // 4]
-        if not len(inside):
-            return None
-        colour = np.median(inside, axis=0).round().astype(int)
-        # Brightness is what JPEG keeps at full resolution.
-        level = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+def _harden(pixels: np.ndarray, is_lossy: bool, is_coarse: bool) -> np.ndarray | None:
+    """Threshold one class with soft edges at half. None if the values are classes instead.
+
+    Args:
+        is_coarse: Whether the values are few enough to be classes.
+    """
+    colour = _only_colour(pixels, is_lossy) if pixels.ndim == 3 else np.full(3, WHITE)
+    if colour is None:
+        return None
+    # Brightness is what JPEG keeps at full resolution.
+    level = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
     top = float(colour @ [0.299, 0.587, 0.114])
     is_edge = (level > top / 4) & (level < top * 3 / 4)
     if level.max() < top / 2 or not (is_lossy or is_edge.any()):
         return None
-    # A class has flat patches of its own value. An edge is a slope.
-    spread = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _PATCH).reshape(*level.shape, -1)
-    patches = pixels[spread.max(axis=2) == 0].reshape(-1, spread.shape[2])
-    patches = patches[patches.max(axis=1) > _NOISE].astype(np.int16)
-    if (np.abs(patches - colour.astype(np.int16)) > 2 * _NOISE).any():
+    # An edge is a slope beside the blade. A class has flat patches, or lies by itself.
+    if (
+        is_coarse
+        and not is_lossy
+        and (cv2.dilate(level, _PATCH)[is_edge] < top * 3 / 4).mean() > 0.25
+    ):
+        return None
+    spread = cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _PATCH)
+    is_expected = _is_near(pixels, colour * 0, _NOISE / 2) | _is_near(pixels, colour, _NOISE)
+    if (_is_near(spread, colour * 0, 0) & ~is_expected).any():
         return None
     if is_lossy:
         colour = np.minimum(np.rint(colour / 64).astype(int) * 64, WHITE)
     code = colour_to_code(*colour.tolist())
     return np.asarray((level > top / 2) * np.min_scalar_type(code).type(code))
+
+
+def _only_colour(pixels: np.ndarray, is_lossy: bool) -> np.ndarray | None:
+    """The colour of which all bright pixels are shades, if there is one."""
+    brightest = np.maximum.reduce(cv2.split(pixels))
+    # JPEG smears colours along edges.
+    bright = pixels[(cv2.erode(brightest, _PATCH) if is_lossy else brightest) > WHITE // 4]
+    if not len(bright):
+        return None
+    bright = bright[:: len(bright) // _SAMPLE + 1]
+    peaks = bright.max(axis=1, keepdims=True)
+    colour = np.median(bright[peaks[:, 0] >= np.percentile(peaks, 90)], axis=0)
+    is_other = np.abs(bright / peaks - colour / colour.max()).max(axis=1) > 0.25
+    return None if is_other.mean() > 0.02 * is_lossy else np.asarray(colour.round(), int)
+
+
+def _is_near(pixels: np.ndarray, colour: np.ndarray, reach: float) -> np.ndarray:
+    colour = colour[: 3 if pixels.ndim == 3 else 1].astype(float)
+    return np.asarray(cv2.inRange(pixels, colour - reach, colour + reach) > 0)

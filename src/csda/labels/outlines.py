@@ -22,7 +22,7 @@ def mask_to_outlines(mask: np.ndarray, *, on_pixels: bool = False) -> list[np.nd
         on_pixels: Give the indices of the outermost pixels, for a tool that paints the outline
             too. Otherwise the points are pixel corners, and the outline runs around the pixels.
     """
-    grid = np.ascontiguousarray(mask, bool).view(np.uint8)
+    grid: np.ndarray = np.ascontiguousarray(mask, bool).view(np.uint8)
     if not on_pixels:
         grid = cv2.dilate(np.pad(grid, (0, 1)), np.ones((2, 2), np.uint8), anchor=(1, 1))
     contours, hierarchy = cv2.findContours(grid, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)

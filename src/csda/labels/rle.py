@@ -1,6 +1,5 @@
 """Run lengths and polygon filling, by pycocotools."""
 
-import warnings
 from typing import Any
 
 import cv2
@@ -10,9 +9,6 @@ from pycocotools import mask as coco_mask
 from csda.photos.decode import MAX_PIXELS, Size
 
 Rle = dict[str, Any]
-
-# pycocotools' decoder predates NumPy 2's `copy` keyword. Its results are not affected.
-warnings.filterwarnings("ignore", "__array__ implementation", DeprecationWarning, "pycocotools")
 
 
 def polygon_to_mask(points: np.ndarray, size: Size) -> np.ndarray:

@@ -6,29 +6,29 @@ from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 from yaml import YAMLError
 
 from csda.errors import DataError
 
 MAX_LABEL_BYTES = 500 * 10**6
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]
 _MALFORMED = (ValueError, TypeError, IndexError, AttributeError, OverflowError, RecursionError)
 
 
 def read_text(path: Path) -> str:
-    """A file's text with plain line ends, as editors and spreadsheets save it."""
+    """A file's text with plain line ends: UTF-8, UTF-16 with its mark, or Windows-1252."""
     with explained(path, "text"):
         if (size := path.stat().st_size) > MAX_LABEL_BYTES:
             raise DataError(
                 f"{path} is {size / 10**6:.0f} MB, above the limit of "
                 f"{MAX_LABEL_BYTES // 10**6} MB for a label file. Export it in several parts."
             )
-        text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=100).best()
-    if text is None:
+        text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise DataError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
 @contextmanager
