@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import csda
+from csda.datasets.scenes.folder import write_scenes
+
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download no weights.
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -16,4 +19,29 @@ def real_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("there are no real photos in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    """Generated DATA: `images/` beside `masks/`, three sites of six photos. Do not write to it."""
+    folder = tmp_path_factory.mktemp("scenes")
+    write_scenes(folder, sites=3, photos_a_site=6, size=(192, 128))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """Settings that train in a second or two."""
+    return {
+        **{"size": 32, "encoder": None, "widths": (4, 8), "segmentation_widths": (4,)},
+        **{"epochs": 2, "steps_per_epoch": 4, "batch_size": 4, "hard_validation": False},
+    }
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, scenes, tiny):
+    """A model folder trained on `scenes`. It is whole, but not good. Do not write to it."""
+    folder = tmp_path_factory.mktemp("tiny") / "model"
+    csda.train(scenes, folder, **tiny)
     return folder
