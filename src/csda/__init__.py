@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from csda.commands.check import check as check
     from csda.commands.demo import demo as demo
     from csda.commands.evaluate import evaluate as evaluate
     from csda.commands.segment import segment as segment
@@ -19,6 +20,7 @@ _HOMES = {
     "CsdaError": "errors",
     "Result": "inference.result",
     "Segmenter": "inference.segmenter",
+    "check": "commands.check",
     "demo": "commands.demo",
     "evaluate": "commands.evaluate",
     "segment": "commands.segment",

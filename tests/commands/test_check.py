@@ -5,7 +5,9 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
+from csda.cli import app
 from csda.commands.check import Copy, SiteSummary, check
 from csda.errors import OutputError
 
@@ -83,6 +85,19 @@ def test_out_may_lie_inside_the_data_but_not_hold_others_files(data):
     assert check(data, data / "images/checked") == check(data, data / "images/checked")
     with pytest.raises(OutputError, match="did not write"):
         check(data, data)
+
+
+def test_the_command_exits_with_1_on_a_problem_and_2_without_data(data, tmp_path):
+    def run(path):
+        return CliRunner().invoke(app, ["check", str(path), "--json"])
+
+    sound = run(data)
+    assert (sound.exit_code, json.loads(sound.stdout)["photos"]) == (0, 3)
+    add(data, "test/south/b", 0)
+    leaky = run(data)
+    assert leaky.exit_code == 1
+    assert "test/south/b.jpg (test) is an exact copy of train/north/a.jpg" in leaky.stderr
+    assert run(tmp_path / "nowhere").exit_code == 2
 
 
 def test_the_exact_pairs_in_real_photos_are_found(real_data, tmp_path):

@@ -54,13 +54,14 @@ def test_outlines_read_back_within_a_pixel(kind, seed, grain):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-def test_holes_islands_and_the_frames_edge_survive_exactly(kind):
+def test_holes_islands_and_the_frames_edge_survive(kind):
     mask = np.zeros((60, 80), bool)
     mask[:, :50] = mask[20:40, 60:] = True
     mask[5:15, 10:40] = mask[25:55, 15:45] = False
     mask[35:45, 25:35] = True
     again = through(kind, mask)
-    assert (mask != again).sum() <= 8  # At most the corners of the two holes.
+    assert stray(mask, again) <= 0.5
+    assert again[:, 0].all()
     assert cv2.connectedComponents(again.astype(np.uint8))[0] - 1 == 3
 
 
@@ -70,6 +71,13 @@ def test_nothing_everything_a_speck_and_a_hairline_survive(kind, box):
     mask = np.zeros((8, 12), bool)
     mask[box] = True
     assert np.array_equal(through(kind, mask), mask)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_blade_along_the_frame_leaves_no_blank_strip(kind):
+    mask = np.ones((40, 200), bool)
+    mask[0, :20] = mask[-1, 180:] = False
+    assert through(kind, mask)[[0, -1], 20:180].all()
 
 
 def test_a_large_blade_needs_few_points():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from csda.cli import demo, evaluate, segment, train
+from csda.cli import check, demo, evaluate, segment, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -16,6 +16,7 @@ for command in (
     segment.segment,
     train.train,
     evaluate.evaluate,
+    check.check,
     demo.demo,
 ):
     app.command()(command)

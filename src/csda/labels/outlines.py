@@ -6,7 +6,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-_ROUNDING = 0.35
+_SPECK = 16
+"""A ring of so few points keeps every corner, or simplifying would close it."""
+_ROUNDING = 0.05
 """The part of the tolerance, in pixels, that is left for filling the polygon again."""
 
 
@@ -36,8 +38,12 @@ def mask_to_outlines(mask: np.ndarray, *, on_pixels: bool = False) -> list[np.nd
 
 
 def _bridge(grid: np.ndarray, outer: np.ndarray, holes: list[np.ndarray]) -> np.ndarray:
-    """One closed chain of (x, y, is a bridge's end)."""
+    """One closed chain of (x, y, is fixed)."""
     chain = _closed(outer)
+    # Where the blade meets the frame, the outline stays on it and leaves no blank strip.
+    on_frame = np.hstack([outer == 0, outer == np.subtract(grid.shape[::-1], 1)])
+    goes_on = np.roll(on_frame, 1, axis=0) & np.roll(on_frame, -1, axis=0)
+    chain[:-1, 2] |= (on_frame & ~goes_on).any(axis=1)
     # A bridge goes straight up to the next edge, so it crosses no hole. That edge is already
     # in the chain, because higher holes come first.
     for hole in sorted(holes, key=lambda points: points[:, 1].min()):
@@ -53,6 +59,8 @@ def _bridge(grid: np.ndarray, outer: np.ndarray, holes: list[np.ndarray]) -> np.
 def _closed(points: np.ndarray) -> np.ndarray:
     chain = np.pad(np.concatenate([points, points[:1]]), ((0, 0), (0, 1)))
     chain[[0, -1], 2] = True
+    if len(points) <= _SPECK:
+        chain[1:-1, 2] = np.diff(chain[:, :2], n=2, axis=0).any(axis=1)
     return chain
 
 
@@ -70,7 +78,7 @@ def _simplify(chain: np.ndarray, slack: float) -> np.ndarray:
             keep[middle] = True
             spans += [(start, middle), (middle, end)]
     if keep.sum() < 4:
-        # A speck or a hairline still needs the three points that every tool asks for.
+        # A hairline still needs the three points that every tool asks for.
         keep[[len(chain) // 4, len(chain) * 3 // 4]] = True
     outline = chain[keep, :2][:-1]
     return np.pad(outline, ((0, max(0, 3 - len(outline))), (0, 0)), mode="edge")
