@@ -42,7 +42,9 @@ def list_yolo(search: Search, config_file: Path | None = None) -> Listing | None
     for photo, label in pair_by_name(photos, labels, listing).items():
         split = next((splits[place] for place in (photo, *photo.parents) if place in splits), None)
         with listing.noting_problems(), explained(label, "YOLO"):
-            drawing = label and Drawing(photo.name, None, parse_yolo(read_text(label), names))
+            drawing = (
+                Drawing(photo.name, None, parse_yolo(read_text(label), names)) if label else None
+            )
             listing.entries.append(Entry(photo, label, drawing, split))
     return listing
 
