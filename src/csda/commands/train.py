@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from csda.commands.arguments import PathLike, Paths, as_paths
-from csda.datasets.example import Example
+from csda.datasets.example import Dataset
+from csda.datasets.leaks import without_leaks
 from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import OutputError, require_extra
@@ -23,6 +24,9 @@ from csda.reports.training import training_report
 
 if TYPE_CHECKING:
     from csda.training.run import Trained
+    from csda.training.store import StoredPhoto
+
+    Splits = tuple[list[StoredPhoto], list[StoredPhoto]]
 
 log = logging.getLogger(__name__)
 
@@ -78,41 +82,48 @@ def train(
         )
         for path in as_paths(data)
     ]
-    examples = assign_splits(datasets, hold_out_test=parent is None)
     is_model = (out / folder.CONFIG).exists() and read_config(out) is not None
     with claim_folder(out, "train", folder.MODEL_FILES if is_model else ()) as state:
         try:
-            _train(examples, out, state, settings, start_folder, overwrite, progress)
+            splits = _read_splits(datasets, state / "photos", settings, parent is None, progress)
+            config_now = _describe_run(splits, settings, start_folder)
+            _train(splits, config_now, out, state / "run", start_folder, overwrite, progress)
         finally:
             remove_folder(state / "photos")
     result = read_config(out)
-    counts = [sum(example.split == split for example in examples) for split in ("train", "val")]
-    return TrainSummary(out, counts[0], counts[1], result.best_epoch, result.validation_iou)
+    return TrainSummary(
+        out, len(splits[0]), len(splits[1]), result.best_epoch, result.validation_iou
+    )
 
 
-def _train(
-    examples: Sequence[Example],
-    out: Path,
-    state: Path,
+def _read_splits(
+    datasets: Sequence[Dataset],
+    place: Path,
     settings: Settings,
-    start: Path | None,
-    overwrite: bool,
+    with_test: bool,
     progress: Progress,
-) -> None:
-    from csda.training.run import run_training
+) -> "Splits":
     from csda.training.store import store_photos
 
-    used = [example for example in examples if example.split != "test"]
-    stored = store_photos(used, state / "photos", settings, progress)
+    everything = [example for dataset in datasets for example in dataset.examples]
+    stored = store_photos(everything, place, settings, progress)
+    signatures = {path: photo.seen.signature for path, photo in stored.items()}
+    examples = assign_splits(datasets, hold_out_test=with_test, signatures=signatures)
+    examples = without_leaks(examples, signatures)
     train, val = (
-        [photo for example, photo in zip(used, stored, strict=True) if example.split == split]
+        [stored[example.photo] for example in examples if example.split == split]
         for split in ("train", "val")
     )
+    return train, val
+
+
+def _describe_run(splits: "Splits", settings: Settings, start: Path | None) -> ModelConfig:
+    train, val = splits
     parent = read_config(start) if start else None
     contents = [
         [(photo.seen.fingerprint, photo.label) for photo in split] for split in (train, val)
     ]
-    config = ModelConfig(
+    return ModelConfig(
         settings=settings,
         postprocessing=METHODS[settings.method].postprocessing,
         data=fingerprint(json.dumps(contents).encode()),
@@ -120,7 +131,20 @@ def _train(
         trained_on=_joined(parent.trained_on if parent else (), [photo.seen for photo in train]),
         validated_on=_joined(parent.validated_on if parent else (), [photo.seen for photo in val]),
     )
-    run = state / "run"
+
+
+def _train(
+    splits: "Splits",
+    config: ModelConfig,
+    out: Path,
+    run: Path,
+    start: Path | None,
+    overwrite: bool,
+    progress: Progress,
+) -> None:
+    """`run` holds an unfinished run's config and checkpoint."""
+    from csda.training.run import run_training
+
     if _is_same_run(out, config, overwrite) and not _is_same_run(run, config, overwrite=True):
         log.info("%s is already trained on this data with these settings.", out)
     else:
@@ -128,9 +152,8 @@ def _train(
             remove_folder(run)
             write_json(run / folder.CONFIG, config.model_dump())
         trained = run_training(
-            settings,
-            train,
-            val,
+            config.settings,
+            *splits,
             start=start,
             checkpoint_path=run / "checkpoint.pt",
             progress=progress,

@@ -1,6 +1,7 @@
 """Run the training loop, or for a linear colorspace, solve for the weights."""
 
 import logging
+import signal
 import warnings
 from pathlib import Path
 
@@ -57,5 +58,11 @@ def fit(
             num_sanity_val_steps=0,
             barebones=True,
         )
-        trainer.fit(learner)
+        interrupt_handler = signal.getsignal(signal.SIGINT)
+        try:
+            trainer.fit(learner)
+        except SystemExit:
+            # Lightning answers Ctrl-C by ignoring further ones and ending the caller's program.
+            signal.signal(signal.SIGINT, interrupt_handler)
+            raise KeyboardInterrupt from None
     return Checkpoint.load(checkpoint_path)

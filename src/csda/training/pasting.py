@@ -35,7 +35,7 @@ def cut_skin(planes: Planes) -> np.ndarray | None:
 
     widths, left = piece.sum(1), piece.argmax(1)
     right = side - 1 - piece[:, ::-1].argmax(1)
-    wide_enough = max(_NARROWEST, 0.6 * np.median(widths[widths > 0]))
+    wide_enough = max(_NARROWEST, 0.6 * np.median(widths[widths > 0] if widths.any() else 0))
     rows = np.flatnonzero((widths >= wide_enough) & (widths == right - left + 1))
     if len(rows) < 4 * _NARROWEST:
         return None

@@ -15,7 +15,7 @@ from csda.training.export import export_onnx
 from csda.training.fit import fit
 from csda.training.networks import build_model, load_weights
 from csda.training.samples import TrainingSamples, ValidationSamples
-from csda.training.store import StoredPhoto
+from csda.training.store import StoredPhoto, void_small_pieces
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ def run_training(
     model = build_model(settings, download=start is None and not checkpoint_path.exists())
     if start is not None:
         load_weights(model, start)
+    for photo in train if settings.void_small_pieces else ():
+        void_small_pieces(photo, settings.void_small_pieces)
     validation = ValidationSamples(val, settings)
     samples = TrainingSamples(train, settings), validation
     checkpoint = fit(model, settings, samples, checkpoint_path, progress)

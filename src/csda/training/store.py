@@ -1,6 +1,5 @@
 """Working copies of labelled photos. Each original is decoded once, and memory stays flat."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,11 @@ import numpy as np
 
 from csda.datasets.example import BLADE, VOID, Example
 from csda.errors import DataError, PhotoError
-from csda.files import fingerprint, write_atomic
+from csda.files import fingerprint
 from csda.model.folder import SeenPhoto
 from csda.model.settings import Settings
 from csda.photos.copies import signature
-from csda.photos.decode import Photo, fit
+from csda.photos.decode import Photo
 from csda.progress import Progress
 from csda.threads import map_in_threads
 
@@ -59,6 +58,11 @@ class StoredPhoto:
         with self.path.open("rb") as file:
             return Planes(np.load(file), np.load(file), np.load(file))
 
+    def save(self, planes: Planes) -> None:
+        with self.path.open("wb") as file:
+            for plane in planes:
+                np.save(file, plane)
+
 
 def resize(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
     shrinks = size[0] <= plane.shape[1] and size[1] <= plane.shape[0]
@@ -67,44 +71,44 @@ def resize(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
 
 def store_photos(
     examples: Sequence[Example], folder: Path, settings: Settings, progress: Progress
-) -> list[StoredPhoto]:
-    """Write a working copy of each example, or name every photo that cannot be read."""
+) -> dict[Path, StoredPhoto]:
+    """Write a working copy of each example, or name every photo and label that cannot be read."""
 
     def store(index: int) -> StoredPhoto | str:
         example = examples[index]
         try:
             photo = Photo(example.photo)
-            pixels = photo.resized(fit(photo.size, _WORKING_SIDES * settings.size))
-        except PhotoError as error:
+            pixels = photo.fitted(_WORKING_SIDES * settings.size)
+            planes = Planes.from_label(pixels, example.read_label())
+        except (PhotoError, DataError) as error:
             return str(error)
-        planes = Planes.from_label(pixels, example.read_label())
         label = fingerprint(planes.blade.tobytes() + planes.void.tobytes())
-        if example.split == "train" and settings.void_small_pieces:
-            planes = _void_small_pieces(planes, settings.void_small_pieces)
-        content = io.BytesIO()
-        for plane in planes:
-            np.save(content, plane)
-        path = folder / f"{index}.planes"
-        write_atomic(path, content.getvalue())
         seen = SeenPhoto(fingerprint=fingerprint(photo.content), signature=signature(pixels))
-        return StoredPhoto(path, seen, label)
+        stored = StoredPhoto(folder / f"{index}.planes", seen, label)
+        if example.split != "test":  # Those are read only to find their copies.
+            stored.save(planes)
+        return stored
 
-    stored = []
-    for outcome in map_in_threads(store, range(len(examples))):
-        stored.append(outcome)
-        progress("Reading photos", len(stored), len(examples))
-    if problems := [outcome for outcome in stored if isinstance(outcome, str)]:
+    folder.mkdir(parents=True, exist_ok=True)
+    photos, problems = {}, []
+    for example, outcome in zip(examples, map_in_threads(store, range(len(examples))), strict=True):
+        if isinstance(outcome, str):
+            problems.append(outcome)
+        else:
+            photos[example.photo] = outcome
+        progress("Reading photos", len(photos) + len(problems), len(examples))
+    if problems:
         raise DataError("\n".join(problems))
-    return [outcome for outcome in stored if isinstance(outcome, StoredPhoto)]
+    return photos
 
 
-def _void_small_pieces(planes: Planes, share: float) -> Planes:
+def void_small_pieces(photo: StoredPhoto, share: float) -> None:
     """Pieces far smaller than the largest are mostly other turbines, which labels differ on."""
+    planes = photo.load()
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
     areas = stats[:, cv2.CC_STAT_AREA]
     is_small = areas < share * areas[1:].max(initial=0)
     is_small[0] = False
-    if not is_small.any():
-        return planes
-    small = cv2.dilate(is_small[pieces] * np.uint8(255), np.ones((5, 5), np.uint8))
-    return Planes(planes.pixels, cv2.subtract(planes.blade, small), planes.void | small)
+    if is_small.any():
+        small = cv2.dilate(is_small[pieces] * np.uint8(255), np.ones((5, 5), np.uint8))
+        photo.save(Planes(planes.pixels, cv2.subtract(planes.blade, small), planes.void | small))

@@ -1,0 +1,67 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from csda.cli import app
+
+
+def csda(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def without(modules, *arguments):
+    """Run the command where these modules cannot be imported."""
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({modules})); import csda.cli as c; c.main()"
+    )
+    return subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True
+    )
+
+
+def test_the_status_is_0_when_done_and_1_when_a_photo_failed(scenes, tiny_model, tmp_path):
+    photos = shutil.copytree(scenes / "images/site-1", tmp_path / "photos")
+    command = "segment", photos, "-o", tmp_path / "out", "--model", tiny_model
+    result = csda(*command)
+    assert (result.exit_code, result.stdout) == (0, "")
+    (photos / "[red]empty.jpg").touch()
+    (photos / "raw.dng").touch()
+    result = csda(*command, "--json")
+    assert result.exit_code == 1
+    assert list(json.loads(result.stdout)["failed"]) == ["[red]empty.jpg"]
+    assert "[red]empty.jpg" in result.stderr
+    assert "raw.dng" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["segment", "nowhere"], "nowhere does not exist"),
+        (["evaluate", "nowhere"], "nowhere"),
+        (["train", "nowhere", "--dims", "9"], "dims"),
+        (["train", "nowhere", "--config", "none.yaml"], "none.yaml"),
+        (["train", "nowhere", "--from", "none"], "not a whole model"),
+    ],
+)
+def test_a_mistake_gives_status_2_and_its_cause(arguments, cause, tmp_path):
+    result = csda(*arguments, "-o", tmp_path / "out")
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_segmenting_and_scoring_need_no_training_package(scenes, tmp_path):
+    extra = ["torch", "lightning", "timm", "onnx", "safetensors", "scipy", "sklearn"]
+    assert without(extra, "segment", scenes / "images", "-o", tmp_path / "a").returncode == 0
+    assert without(extra, "evaluate", scenes, "-o", tmp_path / "b").returncode == 0
+    result = without(extra, "train", scenes, "-o", tmp_path / "c")
+    assert (result.returncode, "pip install '.[train]'" in result.stderr) == (2, True)
+
+
+def test_help_imports_nothing_slow():
+    result = without(["numpy", "pydantic", "cv2", "onnxruntime", "PIL"], "--help")
+    assert (result.returncode, "segment" in result.stdout) == (0, True)

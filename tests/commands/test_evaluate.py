@@ -1,0 +1,53 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import csda
+from csda.errors import DataError
+
+
+def test_a_models_masks_score_as_the_model_does(scenes, tmp_path):
+    csda.segment(scenes / "images", tmp_path / "out")
+    from_masks = csda.evaluate(scenes, tmp_path / "a", masks=tmp_path / "out/masks")
+    assert from_masks == csda.evaluate(scenes, tmp_path / "b")
+    assert from_masks == json.loads((tmp_path / "b/metrics.json").read_text())
+    assert [site["photos"] for site in from_masks["sites"].values()] == [6, 6, 6]
+
+
+def test_the_true_masks_score_one(scenes, tmp_path):
+    metrics = csda.evaluate(scenes, tmp_path, masks=scenes / "masks")
+    assert set(metrics["mean"].values()) == set(metrics["pooled"].values()) == {1}
+
+
+def test_a_missing_mask_stops_it_and_one_of_the_wrong_size_is_named(scenes, tmp_path):
+    masks = shutil.copytree(scenes / "masks", tmp_path / "masks")
+    Image.fromarray(np.zeros((9, 7), np.uint8)).save(masks / "site-1/0001.png")
+    metrics = csda.evaluate(scenes, tmp_path / "out", masks=masks)
+    assert metrics["photos"] == 17
+    assert "7x9" in metrics["failed"]["site-1/0001.jpg"]
+    (masks / "site-2/0003.png").unlink()
+    with pytest.raises(DataError, match=r"site-2/0003\.jpg"):
+        csda.evaluate(scenes, tmp_path / "out", masks=masks)
+
+
+def test_photos_that_the_model_trained_on_are_counted_and_left_out(scenes, tiny_model, tmp_path):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    for photo in data.glob("images/*/0001.jpg"):
+        Image.open(photo).save(photo, quality=80)
+    metrics = csda.evaluate(data, tmp_path / "out", model=tiny_model)
+    assert (metrics["trained_on"], metrics["unseen"]["photos"]) == (6, 12)
+    held_out = csda.evaluate(data, tmp_path / "out", model=tiny_model, split="test")
+    assert (held_out["photos"], held_out["trained_on"]) == (6, 0)
+
+
+def test_the_test_split_is_scored_where_the_data_names_one(scenes, tmp_path):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    lines = [
+        f"images/site-{site}/0001.jpg,masks/site-{site}/0001.png,{split}"
+        for site, split in enumerate(["train", "val", "test"], 1)
+    ]
+    (data / "manifest.csv").write_text("\n".join(["image,mask,split", *lines]))
+    assert list(csda.evaluate(data, tmp_path / "out", masks=data / "masks")["sites"]) == ["site-3"]

@@ -1,0 +1,29 @@
+import pytest
+
+from csda.errors import SettingsError
+from csda.model.settings import read_yaml, resolve_settings
+
+
+def test_the_paper_preset_keeps_what_the_paper_fixes():
+    paper = resolve_settings({"preset": "paper"})
+    assert (paper.encoder, paper.loss, paper.dims, paper.size) == (None, "delta", 4, 256)
+    assert (paper.learning_rate, paper.batch_size, paper.weight_decay) == (1e-4, 8, 0)
+    assert (paper.discriminant_weight, paper.spread_weight, paper.dice_weight) == (1.3, 0.5, 0)
+    assert (paper.normalisation, paper.augmentation) == ("min-max", "flip-crop")
+
+
+def test_a_method_without_a_segmentation_net_has_one_channel():
+    assert resolve_settings({"method": "dda"}).dims == 1
+    with pytest.raises(SettingsError, match="dims must be 1"):
+        resolve_settings({"method": "dda", "dims": 3})
+
+
+def test_every_wrong_setting_is_named_at_once():
+    with pytest.raises(SettingsError, match=r"(?s)size.*encoder.*epoch: no such setting"):
+        resolve_settings({"epoch": 3, "size": 100, "encoder": "hf-hub:some/one"})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_config_reads_the_same_however_windows_saved_it(tmp_path, encoding):
+    (tmp_path / "a.yaml").write_bytes("# Høvsøre\r\nlearning_rate: 1e-4\r\n".encode(encoding))
+    assert resolve_settings(read_yaml(tmp_path / "a.yaml")).learning_rate == 0.0001
