@@ -1,7 +1,7 @@
 """`csda segment`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ import csda
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
 from csda.errors import name_some
+from csda.model.choices import SaveKind
 
 if TYPE_CHECKING:
     from csda.commands.segment import SegmentSummary
@@ -20,10 +21,22 @@ def segment(
     ],
     out: options.Out,
     model: options.Model = None,
+    save: Annotated[
+        list[str] | None,
+        Option(metavar="KIND,...", help=f"Also write: {', '.join(get_args(SaveKind))}."),
+    ] = None,
+    margin: Annotated[
+        int | None,
+        Option(metavar="PIXELS", help="Kept around the blade in a cutout. Scales by default."),
+    ] = None,
     edges: options.Edges = "fast",
     exclude: Annotated[
         list[str] | None, Option(metavar="GLOB", help="Leave out matching files and folders.")
     ] = None,
+    corrections: Annotated[
+        Path | None, Option(metavar="DATA", help="Labelled photos whose masks replace the model's.")
+    ] = None,
+    foreground: options.Foreground = None,
     device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
@@ -33,8 +46,12 @@ def segment(
             photos,
             out,
             model=model,
+            save=save or (),
+            margin=margin,
             edges=edges,
             exclude=exclude or (),
+            corrections=corrections,
+            foreground=foreground,
             device=device,
             progress=progress,
         )
@@ -44,6 +61,8 @@ def segment(
 def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
     earlier = f", and {summary.reused} were done before" if summary.reused else ""
     say(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
+    if summary.corrected:
+        say(f"{summary.corrected} masks are corrections.")
     if names := summary.unsupported:
         say(f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}")
     if summary.edited:

@@ -1,28 +1,30 @@
 """`csda segment`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from csda.commands.arguments import PathLike, Paths, as_paths
-from csda.errors import PhotoError, name_some
+from csda.errors import PhotoError, SettingsError, check_choice, name_some
 from csda.files import claim_folder
-from csda.model.choices import Device, Edges
+from csda.model.choices import Device, Edges, SaveKind
 from csda.model.folder import locate
+from csda.model.methods import METHODS
+from csda.outputs.correction import Correction
 from csda.outputs.folder import EARLIER, OutputFolder
-from csda.outputs.job import Job
-from csda.outputs.ledger import Ledger
+from csda.outputs.job import EXPORTS, Job
+from csda.outputs.ledger import Entry, Ledger
+from csda.outputs.names import REPORT, RESULTS, RUN_FILES, preview_name
 from csda.outputs.plan import plan_run
-from csda.outputs.table import RESULTS, read_captures, results_table
+from csda.outputs.table import read_captures, results_table
 from csda.photos.find import Search, find_photos
 from csda.progress import Progress, silent
-from csda.reports.segmentation import segmentation_report
+from csda.reports.segmentation import Shown, segmentation_report
 from csda.threads import map_in_threads
 
 log = logging.getLogger(__name__)
-
-REPORT = "report.html"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class SegmentSummary:
 
     Attributes:
         reused: Photos that an earlier run had finished.
+        corrected: Photos whose mask is a correction.
         failed: Photos and folders that could not be read, with the cause.
         unsupported: Images of a kind that we do not read.
         edited: Outputs that somebody changed, and that were kept.
@@ -40,6 +43,7 @@ class SegmentSummary:
     photos: int
     segmented: int
     reused: int
+    corrected: int
     failed: dict[str, str]
     unsupported: list[str]
     edited: list[str]
@@ -50,24 +54,43 @@ def segment(
     out: PathLike,
     *,
     model: PathLike | None = None,
+    save: str | Iterable[str] = (),
+    margin: int | None = None,
     edges: Edges = "fast",
     exclude: Sequence[str] = (),
+    corrections: PathLike | None = None,
+    foreground: str | None = None,
     device: Device = "auto",
     progress: Progress = silent,
 ) -> SegmentSummary:
-    """Write a mask for each photo, a table and a report. The same call continues a stopped run."""
-    paths, out = as_paths(photos), Path(out)
+    """Write a mask for each photo, a table and a report. The same call continues a stopped run.
+
+    Args:
+        save: Further outputs, by kind. A string may name several, with commas between them.
+        margin: Pixels that a cutout keeps around the blade. By default it scales with the photo.
+        corrections: Labelled data whose masks replace the model's, for the same photo files.
+        foreground: The blade's class in `corrections`, where it has several.
+    """
+    paths, out, kinds = as_paths(photos), Path(out), _kinds(save, margin)
     search = _find(paths, [exclude] if isinstance(exclude, str) else exclude)
-    job = Job(out.absolute(), locate(model).absolute(), device, edges)
-    job.segmenter  # noqa: B018 - a model that cannot run is refused before anything is written.
+    by_photo = {}
+    if corrections is not None:
+        from csda.corrections.read import read_corrections  # Start-up time counts.
+
+        by_photo = read_corrections(Path(corrections), foreground, progress)
+    job = Job(out.absolute(), locate(model).absolute(), device, edges, kinds, margin, by_photo)
+    # A model that cannot run is refused here, before anything is written.
+    method = job.segmenter.config.settings.method
+    if "colorspace" in kinds and METHODS[method].colorspace_net is None:
+        raise SettingsError(f"A {method} model has no colorspace. Leave it out of --save.")
     with claim_folder(out, "segment"):
         ledger = Ledger(out)
-        plan = plan_run(ledger, search, paths, job.recipe())
+        plan = plan_run(ledger, search, paths, job.recipe(), by_photo)
         captures = read_captures(ledger)
         folder = OutputFolder(ledger)
         if plan.tasks or plan.outdated:
-            folder.withdraw(RESULTS)
-            folder.withdraw(REPORT)
+            for name in RUN_FILES:
+                folder.withdraw(name)
         for entry in plan.outdated:
             folder.drop_photo(entry)
         ledger.entries |= {entry.photo: entry for entry in plan.finished}
@@ -79,10 +102,15 @@ def segment(
                 failed[outcome.entry.photo] = outcome.entry.error or ""
             progress("Segmenting", done, len(search.photos))
         entries = [ledger.entries[photo] for photo in sorted(ledger.entries)]
-        report = segmentation_report([vars(entry) for entry in entries])
-        table = results_table(ledger, entries, captures)
-        folder.publish({RESULTS: table, REPORT: report.encode(errors="replace")})
+        files = {RESULTS: results_table(ledger, entries, captures)}
+        files[REPORT] = _report(entries, failed)
+        if kinds & EXPORTS:
+            from csda.outputs.exports import run_exports
+
+            files |= run_exports(kinds, out, [entry for entry in entries if entry.files])
+        folder.publish(files)
         folder.sweep()
+    _warn_of_unused(by_photo, entries)
     if folder.set_aside:
         log.warning(
             "No longer current, so moved to %s: %s", out / EARLIER, name_some(folder.set_aside)
@@ -92,10 +120,42 @@ def segment(
         photos=len(search.photos),
         segmented=len(plan.tasks) - len(failed) + len(search.unreadable),
         reused=len(plan.finished),
+        corrected=sum(entry.status == "corrected" for entry in entries),
         failed=failed,
         unsupported=search.unsupported,
         edited=sorted(plan.edited + folder.kept),
     )
+
+
+def _kinds(save: str | Iterable[str], margin: int | None) -> frozenset[SaveKind]:
+    words = (save if isinstance(save, str) else ",".join(save)).split(",")
+    kinds = frozenset(filter(None, (word.strip().lower() for word in words)))
+    for kind in sorted(kinds):
+        check_choice("--save", kind, SaveKind)
+    if margin is not None and (margin < 0 or "cutout" not in kinds):
+        raise SettingsError("--margin is a number of pixels, 0 or more, for --save cutout.")
+    return cast(frozenset[SaveKind], kinds)
+
+
+def _report(entries: Sequence[Entry], failed: Mapping[str, str]) -> bytes:
+    shown = [
+        Shown(e.photo, e.confidence, e.blade_fraction or 0, preview_name(e.stem), e.preview)
+        for e in entries
+        if e.preview
+    ]
+    return segmentation_report(shown, failed).encode(errors="replace")
+
+
+def _warn_of_unused(corrections: Mapping[str, Correction], entries: Sequence[Entry]) -> None:
+    used = {entry.stamp.fingerprint for entry in entries if entry.stamp and entry.correction}
+    if unused := [
+        correction.name for photo, correction in corrections.items() if photo not in used
+    ]:
+        log.warning(
+            "%d corrections are not used, because their photo's file is not among PHOTOS: %s",
+            len(unused),
+            name_some(unused),
+        )
 
 
 def _find(paths: Sequence[Path], exclude: Sequence[str]) -> Search:

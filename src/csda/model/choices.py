@@ -7,6 +7,10 @@ MethodName = Literal["csda", "focal", "two-unet", "dda", "lda", "bu-net"]
 Loss = Literal["delta", "log", "product"]
 Device = Literal["auto", "cpu", "cuda"]
 Edges = Literal["fast", "fine"]
+SaveKind = Literal[
+    "overlay", "cutout", "probability", "colorspace", "coco", "labelme", "cvat", "yolo"
+]
+ReviewFormat = Literal["labelme", "cvat"]
 Step = Literal["fill-holes", "forest"]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]

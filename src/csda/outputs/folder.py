@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -86,7 +87,7 @@ class OutputFolder:
             if self.ledger.identify(name) == "edited":
                 self.kept.append(name)
             else:
-                (self.path / name).unlink(missing_ok=True)
+                self._delete(name)
         self.ledger.compact(self._run_files)
         remove_folder(staging_folder(self.path))
 
@@ -94,6 +95,13 @@ class OutputFolder:
         for name in names:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (staging_folder(self.path) / staged.waiting[name]).replace(self.path / name)
+
+    def _delete(self, name: str) -> None:
+        """Delete a file, and the folders that this leaves empty."""
+        (self.path / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (self.path / parent).rmdir()
 
     def _move_aside(self, name: str) -> None:
         places = (self.path / EARLIER / str(number) / name for number in count(1))

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 
 from csda.errors import OutputError
 from csda.files import STATE_FOLDER, fingerprint, write_atomic
+from csda.reports.preview import Preview
 
 FORMAT_VERSION = 1
 
@@ -43,6 +44,7 @@ class Entry:
         stem: The name of its outputs.
         recipe: A fingerprint of the model and the settings.
         stamp: Of the photo. None where it failed.
+        correction: The fingerprint of the correction that is its mask, if any.
         files: Its outputs, by their path in the folder.
     """
 
@@ -58,6 +60,8 @@ class Entry:
     blade_fraction: float | None = None
     confidence: float | None = None
     error: str | None = None
+    correction: str | None = None
+    preview: Preview | None = None
     files: dict[str, Stamp] = field(default_factory=dict)
 
 
@@ -88,6 +92,8 @@ class Ledger:
             raise ValueError("it names a file outside its folder")
         if values.get("stamp"):
             values["stamp"] = Stamp(*values["stamp"])
+        if values.get("preview"):
+            values["preview"] = Preview(*values["preview"])
         self._note(files, Entry(**values, files=files) if values else None)
 
     def _note(self, files: Mapping[str, Stamp], entry: Entry | None) -> None:

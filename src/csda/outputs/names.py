@@ -1,8 +1,16 @@
-"""Give each photo's outputs a name of their own."""
+"""The names of outputs. Each photo gets its own."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+
+RESULTS, REPORT = "results.csv", "report.html"
+COCO, CVAT = "coco/annotations/instances_default.json", "cvat/annotations.xml"
+YOLO_CONFIG, YOLO_LIST = "yolo/data.yaml", "yolo/train.txt"
+RUN_FILES = (RESULTS, REPORT, COCO, CVAT, YOLO_CONFIG, YOLO_LIST)
+"""The files that are about every photo."""
+
+LABELME = "labelme"
 
 
 def output_stems(photos: Sequence[str]) -> dict[str, str]:
@@ -31,3 +39,7 @@ def comparable(name: str) -> str:
 
 def mask_name(stem: str) -> str:
     return f"masks/{stem}.png"
+
+
+def preview_name(stem: str) -> str:
+    return f"previews/{stem}.jpg"

@@ -1,13 +1,14 @@
 """Work out what a run has to do, before it writes anything."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from csda.errors import OutputError, PhotoError
+from csda.outputs.correction import Correction
 from csda.outputs.ledger import Entry, Ledger, Stamp
-from csda.outputs.names import comparable, output_stems
+from csda.outputs.names import LABELME, comparable, output_stems
 from csda.photos.capture import read_capture
 from csda.photos.decode import read_exif
 from csda.photos.find import Search
@@ -40,7 +41,13 @@ class Plan:
     edited: list[str] = field(default_factory=list)
 
 
-def plan_run(ledger: Ledger, search: Search, searched: Sequence[Path], recipe: str) -> Plan:
+def plan_run(
+    ledger: Ledger,
+    search: Search,
+    searched: Sequence[Path],
+    recipe: str,
+    corrections: Mapping[str, Correction],
+) -> Plan:
     """Compare the photos found in `searched` with the ledger."""
     plan, stems = Plan(), output_stems(search.photos)
     root = _path_from(ledger.folder, search.root)
@@ -49,9 +56,9 @@ def plan_run(ledger: Ledger, search: Search, searched: Sequence[Path], recipe: s
         for photo in search.photos
     ]
     for task in tasks:
-        entry = ledger.entries.get(task.photo)
-        entry = _if_same_photo(entry, task, ledger.folder) if entry else None
-        if entry is None or (entry.recipe, entry.stem) != (task.recipe, task.stem):
+        old = ledger.entries.get(task.photo)
+        entry = _if_same_photo(old, task, ledger.folder) if old else None
+        if old is None or entry is None or _is_stale(old, task, corrections):
             plan.tasks.append(task)
             continue
         found = {name: ledger.identify(name) for name in entry.files}
@@ -76,6 +83,16 @@ def plan_run(ledger: Ledger, search: Search, searched: Sequence[Path], recipe: s
         if is_covered or entry.recipe != recipe or entry.status == "failed":
             plan.outdated.append(entry)
     return plan
+
+
+def _is_stale(entry: Entry, task: Task, corrections: Mapping[str, Correction]) -> bool:
+    """Whether the outputs of an unchanged photo are not what this run would make."""
+    correction = corrections.get(entry.stamp.fingerprint) if entry.stamp else None
+    wanted = task.recipe, task.stem, correction.fingerprint if correction else None
+    # A LabelMe file holds the way to its photo.
+    return (entry.recipe, entry.stem, entry.correction) != wanted or (
+        entry.source != task.source and any(name.startswith(LABELME) for name in entry.files)
+    )
 
 
 def _path_from(folder: Path, target: Path) -> str:

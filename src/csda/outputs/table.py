@@ -8,11 +8,10 @@ from contextlib import suppress
 from csda.errors import PhotoError
 from csda.files import csv_bytes, csv_cell
 from csda.outputs.ledger import Entry, Ledger
-from csda.outputs.names import mask_name
+from csda.outputs.names import RESULTS, mask_name
 from csda.photos.capture import Capture, read_capture
 from csda.photos.decode import read_exif
 
-RESULTS = "results.csv"
 COLUMNS = ("photo", "mask", "status", "width", "height", "blade_fraction", "confidence", "error")
 _PLACE = ("latitude", "longitude", "altitude")
 

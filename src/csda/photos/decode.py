@@ -99,6 +99,17 @@ class Photo:
         """The photo in its own proportions, shrunk where needed to fit in a square."""
         return self.resized(fit(self.size, long_side))
 
+    def thumbnail(self, long_side: int) -> np.ndarray:
+        """As `fitted`, but quicker: from the smallest decode so far, even if that is smaller."""
+        pixels = self._decode(max(self._decoded, default=8))
+        size = fit((pixels.shape[1], pixels.shape[0]), long_side)
+        # Averaging is several times slower, and needed only where bilinear would skip pixels.
+        is_near = max(pixels.shape[:2]) < 2.5 * long_side
+        pixels = cv2.resize(
+            pixels, size, interpolation=cv2.INTER_LINEAR if is_near else cv2.INTER_AREA
+        )
+        return _upright(pixels, self.orientation)
+
     def _turn(self, size: Size) -> Size:
         return (size[1], size[0]) if self.orientation > 4 else size
 

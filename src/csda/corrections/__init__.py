@@ -1,0 +1,1 @@
+"""Hand masks out to be corrected, and take the corrections back in."""

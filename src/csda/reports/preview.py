@@ -1,0 +1,64 @@
+"""What the report of `segment` shows of one photo. Every photo pays for it, so it is frugal."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from csda.inference.result import Result
+from csda.inference.runs import Runs
+from csda.photos.decode import Size
+from csda.reports.colorspace import colorspace_picture
+from csda.reports.pictures import jpeg
+
+_LONG_SIDE = 512
+_MOST_PIECES = 30
+_MOST_POINTS = 200
+
+
+class Preview(NamedTuple):
+    """The layout of a JPEG that holds the photo, and below it the pictures of Y.
+
+    Attributes:
+        height: Of the photo.
+        strip: The height of the pictures of Y. Zero for a method without one.
+        outline: An SVG path through the blade's outermost pixels.
+    """
+
+    width: int
+    height: int
+    strip: int
+    outline: str
+
+
+def make_preview(result: Result) -> tuple[Preview, bytes]:
+    """One file for both pictures, since each file costs as much as its pixels do."""
+    pixels = result.photo.thumbnail(_LONG_SIDE)
+    height, width = pixels.shape[:2]
+    if result.small_colorspace is not None:
+        pictures = colorspace_picture(result.small_colorspace)
+        count = pictures.shape[1] // result.small_colorspace.shape[2]
+        pixels = np.vstack([pixels, cv2.resize(pictures, (width, -(-height // count)))])
+    outline = _svg_path(_shrink(result.runs, (width, height)))
+    return Preview(width, height, len(pixels) - height, outline), jpeg(pixels, 75)
+
+
+def _shrink(runs: Runs, size: Size) -> np.ndarray:
+    """The mask at a size no larger than its own, without making the full one."""
+    (full_width, full_height), (width, height) = runs.size, size
+    small_row = np.full(full_height, -1)
+    small_row[((np.arange(height) + 0.5) * full_height / height).astype(int)] = np.arange(height)
+    y, x = np.divmod(runs.flips, full_width + 1)
+    flips = small_row[y] * (width + 1) + np.rint(x * width / full_width).astype(int)
+    return Runs(size, flips[small_row[y] >= 0]).to_mask()
+
+
+def _svg_path(mask: np.ndarray) -> str:
+    """Of bounded length, however ragged the mask: the report holds one for each photo."""
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    pieces, slack = sorted(contours, key=cv2.contourArea)[-_MOST_PIECES:], 1.0
+    while True:
+        pieces = [cv2.approxPolyDP(piece, slack, closed=True) for piece in pieces]
+        if sum(map(len, pieces)) <= _MOST_POINTS:
+            return "".join(f"M{' '.join(map(str, piece.ravel().tolist()))}Z" for piece in pieces)
+        slack *= 2
