@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from csda.commands.check import check as check
     from csda.commands.demo import demo as demo
     from csda.commands.evaluate import evaluate as evaluate
+    from csda.commands.review import review as review
     from csda.commands.segment import segment as segment
     from csda.commands.train import train as train
     from csda.errors import CsdaError as CsdaError
@@ -23,6 +24,7 @@ _HOMES = {
     "check": "commands.check",
     "demo": "commands.demo",
     "evaluate": "commands.evaluate",
+    "review": "commands.review",
     "segment": "commands.segment",
     "train": "commands.train",
 }

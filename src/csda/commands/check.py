@@ -57,6 +57,7 @@ class CheckSummary:
         photos: How many photos are usable with their labels.
         problems: What must be put right, copies across splits included.
         rotated: The photos that EXIF turns or mirrors. Their labels are read upright.
+        untouched: Photos of `csda review` whose outlines nobody changed or accepted.
         contact_sheets: File names in the output folder.
     """
 
@@ -67,6 +68,7 @@ class CheckSummary:
     problems: tuple[str, ...]
     copies: tuple[Copy, ...]
     rotated: tuple[str, ...]
+    untouched: tuple[str, ...]
     contact_sheets: tuple[str, ...]
 
 
@@ -118,6 +120,7 @@ def check(
             problems=(*problems, *leaks),
             copies=copies,
             rotated=dataset.rotated,
+            untouched=dataset.untouched,
             contact_sheets=sheets,
         )
         if out is not None:

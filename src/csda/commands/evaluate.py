@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from csda.commands.arguments import PathLike
 from csda.datasets.example import Example
 from csda.datasets.load import Dataset, load_dataset
@@ -18,12 +20,14 @@ from csda.model.choices import Device, Edges, SplitChoice, Unlabelled
 from csda.model.folder import SeenPhoto
 from csda.outputs.names import output_stems
 from csda.photos.copies import signature
+from csda.photos.decode import Photo
 from csda.photos.find import find_photos
 from csda.progress import Progress, silent
-from csda.reports.evaluation import evaluation_report
+from csda.reports.evaluation import WORST, error_picture, evaluation_report
 from csda.threads import map_in_threads
 
-Scorer = Callable[[Example], ScoredPhoto]
+Scorer = Callable[[Example], tuple[ScoredPhoto, np.ndarray]]
+"""Gives the scores, and the mask that they are of."""
 
 _COLUMNS = ("photo", "site", "split", *SCORES, "confidence", "trained_on")
 
@@ -68,7 +72,10 @@ def evaluate(
             photos = mark_trained_on(photos, segmenter.config.trained_on)
         metrics = metrics_of(photos, failed)
         write_csv(out / "photos.csv", _COLUMNS, map(_row, photos))
-        write_atomic(out / "report.html", evaluation_report(metrics))
+        worst = sorted(photos, key=lambda photo: photo.counts.scores()["iou"])[:WORST]
+        pictures = map_in_threads(partial(_picture, scorer), worst)
+        report = evaluation_report(metrics, list(zip(worst, pictures, strict=True)))
+        write_atomic(out / "report.html", report)
         write_json(out / "metrics.json", metrics)
     return metrics
 
@@ -107,20 +114,31 @@ def _match_masks(folder: Path, dataset: Dataset, examples: Sequence[Example]) ->
     return matched
 
 
-def _score_model(segmenter: Segmenter, example: Example) -> ScoredPhoto:
+def _score_model(segmenter: Segmenter, example: Example) -> tuple[ScoredPhoto, np.ndarray]:
     result = segmenter.segment(example.photo)
     pixels = result.photo.resized((segmenter.config.settings.size,) * 2)
     identity = SeenPhoto(fingerprint=fingerprint(result.photo.content), signature=signature(pixels))
     counts = count_pixels(result.mask, example.read_label())
-    return ScoredPhoto(example, counts, result.confidence, identity)
+    return ScoredPhoto(example, counts, result.confidence, identity), result.mask
 
 
-def _score_mask(files: dict[str, Path], example: Example) -> ScoredPhoto:
-    found, label = read_prediction(files[example.name]), example.read_label()
+def _score_mask(files: dict[str, Path], example: Example) -> tuple[ScoredPhoto, np.ndarray]:
+    try:
+        found = read_prediction(file := files[example.name])
+    except DataError as error:
+        # The cause goes into the report, which names none of the user's folders.
+        raise DataError(str(error).replace(str(file), "its mask")) from None
+    label = example.read_label()
     if found.shape != label.shape:
         sizes = ["{1}x{0}".format(*mask.shape) for mask in (found, label)]
         raise DataError(f"its mask is {sizes[0]} but the photo is {sizes[1]} when upright")
-    return ScoredPhoto(example, count_pixels(found, label))
+    return ScoredPhoto(example, count_pixels(found, label)), found
+
+
+def _picture(scorer: Scorer, photo: ScoredPhoto) -> np.ndarray:
+    """The mask is made again, since keeping each one until the worst are known takes memory."""
+    example = photo.example
+    return error_picture(Photo(example.photo), scorer(example)[1], example.read_label())
 
 
 def _score_all(
@@ -128,7 +146,7 @@ def _score_all(
 ) -> tuple[list[ScoredPhoto], dict[str, str]]:
     def score(example: Example) -> ScoredPhoto | str:
         try:
-            return scorer(example)
+            return scorer(example)[0]
         except (PhotoError, DataError) as error:
             return str(getattr(error, "cause", error))
 

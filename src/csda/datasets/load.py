@@ -14,7 +14,8 @@ from csda.datasets.detect import list_data
 from csda.datasets.example import Dataset, Example
 from csda.datasets.folders import find_photo_root, first_split, name_to_site
 from csda.datasets.layouts.listing import Entry, Listing
-from csda.errors import DataError, PhotoError, SettingsError
+from csda.datasets.proposals import ACCEPTED, find_proposals
+from csda.errors import DataError, PhotoError, SettingsError, name_some
 from csda.labels.classes import LabelClass, choose_foreground, list_classes
 from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
@@ -56,6 +57,11 @@ def load_dataset(
         if more := problems[_LISTED_PROBLEMS:]:
             lines.append(f"... and {len(more)} more, which csda check lists.")
         raise DataError("\n  ".join(lines))
+    if dataset.untouched and not dataset.examples:
+        raise DataError(
+            f"{path} holds only the model's own outlines. Correct them, or mark the right ones "
+            f"as {ACCEPTED}. From CVAT, take the export in with csda review --import."
+        )
     return dataset
 
 
@@ -82,16 +88,22 @@ def inspect_dataset(
         opened.append(found)
         progress("Reading labels", done, len(entries))
 
-    examples, encoding = [], "unknown encoding"
+    examples, untouched, encoding = [], [], "unknown encoding"
+    proposals = find_proposals([entry.photo for entry in entries])
     top = base if root.is_relative_to(base) else root
     if not entries and listing.problems:
         return Dataset((), root, listing.layout, encoding, _as_given(listing.problems, base))
     with listing.noting_problems():
-        encoding, reader_of = _settle_classes(opened, listing, foreground)
+        encoding, reader_of = _settle_classes(opened, listing, foreground, bool(proposals))
         for found in opened:
             if not found.problems:
                 entry = found.entry
                 name = entry.photo.relative_to(root).as_posix()
+                if proposal := proposals.get(entry.photo):
+                    name = proposal.photo
+                    if proposal.is_untouched(entry.drawing, reader_of(found)):
+                        untouched.append(name)
+                        continue
                 site = (
                     entry.site or name_to_site(name, site_level) or base.name.removesuffix(".zip")
                 )
@@ -100,6 +112,13 @@ def inspect_dataset(
                 examples.append(Example(entry.photo, name, site, split, reader_of(found)))
     turned = {found.entry.photo for found in opened if found.orientation != 1}
     log.info("%s: %d photos, %s, %s", path, len(opened), listing.layout, encoding)
+    if untouched:
+        log.warning(
+            "%d of %d outlines were neither changed nor accepted, so they are left out: %s",
+            len(untouched),
+            len(opened),
+            name_some(sorted(untouched)),
+        )
     return Dataset(
         tuple(sorted(examples, key=lambda example: example.name)),
         root,
@@ -107,6 +126,7 @@ def inspect_dataset(
         encoding,
         _as_given(listing.problems, base),
         tuple(example.name for example in examples if example.photo in turned),
+        tuple(sorted(untouched)),
     )
 
 
@@ -177,7 +197,7 @@ def _open(entry: Entry) -> _Opened:
 
 
 def _settle_classes(
-    opened: Sequence[_Opened], listing: Listing, foreground: str | None
+    opened: Sequence[_Opened], listing: Listing, foreground: str | None, is_review: bool
 ) -> tuple[str, Callable[[_Opened], Callable[[], np.ndarray]]]:
     """The encoding in words, and a function that gives an entry's `read_label`."""
     masks = {
@@ -187,6 +207,8 @@ def _settle_classes(
     if masks:
         encoding = settle_encoding(masks, listing.mask_names, foreground)
         description = encoding.description
+    elif is_review and not any(one.entry.drawing and one.entry.drawing.shapes for one in opened):
+        description = "no shapes"  # A review may be of false blades alone.
     elif any(found.entry.drawing and found.entry.source for found in opened):
         description, blade = _settle_shapes([found.entry for found in opened], listing, foreground)
     else:

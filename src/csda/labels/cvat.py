@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+import cv2
 import numpy as np
 
 from csda.labels.classes import BLADE_NAME, LabelClass
@@ -37,7 +38,10 @@ def parse_cvat(root: Element) -> LabelFile:
         size = as_size(image.get("width"), image.get("height"))
         shapes = tuple(map(_parse_shape, elements))
         subset = image.get("subset") or root.findtext("meta/*/subset") or ""
-        drawings.append(Drawing(image.attrib["name"], size, shapes, is_layered=True, subset=subset))
+        tags = frozenset(tag.get("label", "") for tag in image.iterfind("tag"))
+        drawings.append(
+            Drawing(image.attrib["name"], size, shapes, is_layered=True, subset=subset, tags=tags)
+        )
     names = root.iterfind("meta//labels/label/name")
     return LabelFile(drawings, [LabelClass(name=name.text or "") for name in names])
 
@@ -64,6 +68,21 @@ def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -
                 points=points,
                 z_order="0",
             )
+    return cvat_text(root)
+
+
+def add_mask(image: Element, label: str, mask: np.ndarray) -> None:
+    """Give an image a brush mask, which keeps every pixel. An empty mask adds nothing."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if width:
+        patch = mask[top : top + height, left : left + width].ravel()
+        flips = np.flatnonzero(np.diff(patch, prepend=False))
+        rle = ", ".join(map(str, np.diff(flips, prepend=0, append=patch.size).tolist()))
+        box = {"left": str(left), "top": str(top), "width": str(width), "height": str(height)}
+        SubElement(image, "mask", box, label=label, occluded="0", z_order="0", rle=rle)
+
+
+def cvat_text(root: Element) -> str:
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 

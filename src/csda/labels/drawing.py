@@ -38,6 +38,7 @@ class Drawing:
         size: The photo's size as the label file states it, if it does.
         is_layered: Whether a later shape of another class hides an earlier one.
         subset: The name of the split, where the label file gives one.
+        tags: What is said of the whole photo: LabelMe's ticked flags, or CVAT's tags.
     """
 
     photo: str
@@ -45,6 +46,7 @@ class Drawing:
     shapes: tuple[Shape, ...]
     is_layered: bool = False
     subset: str = ""
+    tags: frozenset[str] = frozenset()
 
     def render(self, size: Size, blade: Collection[LabelClass]) -> np.ndarray:
         """BACKGROUND, BLADE and VOID, shape (H, W)."""

@@ -24,7 +24,9 @@ def is_labelme(document: Any) -> bool:
 def parse_labelme(document: dict[str, Any]) -> LabelFile:
     size = as_size(document.get("imageWidth"), document.get("imageHeight"))
     shapes = tuple(map(_parse_shape, document["shapes"]))
-    return LabelFile([Drawing(document.get("imagePath") or "", size, shapes, is_layered=True)])
+    tags = frozenset(flag for flag, is_ticked in (document.get("flags") or {}).items() if is_ticked)
+    photo = document.get("imagePath") or ""
+    return LabelFile([Drawing(photo, size, shapes, is_layered=True, tags=tags)])
 
 
 def mask_to_labelme(mask: np.ndarray, photo: str) -> dict[str, Any]:

@@ -1,15 +1,69 @@
-"""The report of `train`."""
+"""The report of `train`, in one file. It travels with the model, so it shows no user's photo."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
+from csda.datasets.scenes.scene import generate_scene
 from csda.model.folder import ModelConfig
+from csda.reports.colorspace import colorspace_picture
 from csda.reports.pages import render
+from csda.reports.pictures import picture_uri
+from csda.reports.plots import figure_uri
+
+History = Sequence[Mapping[str, float]]
+
+_PLOTS = {
+    "Loss": {"train_loss": "training", "val_loss": "validation"},
+    "Validation IoU": {"val_iou": "mean over photos"},
+    "Class separation in Y": {"separation": "signed separation B", "spread": "spread W"},
+}
+_COLOURS = ("#0072b2", "#e69f00")
+_EPOCHS_SHOWN = 8
+
+
+def sample_scene(side: int) -> np.ndarray:
+    """The generated photo whose Y the report follows over the epochs."""
+    return generate_scene(3, (side, side))[0]
 
 
 def training_report(
-    config: ModelConfig, history: Sequence[Mapping[str, float]], colorspaces: Sequence[np.ndarray]
+    config: ModelConfig, history: History, colorspaces: Sequence[np.ndarray]
 ) -> str:
-    """A page in one file. `colorspaces` holds 8-bit Y (d, h, w) of one scene after each epoch."""
-    return render("training.html", config=config, history=history)
+    """`colorspaces` holds 8-bit Y (d, h, w) of `sample_scene` after each epoch."""
+    plots = {
+        title: figure_uri(_plot(history, lines, config.best_epoch))
+        for title, lines in _PLOTS.items()
+        if any(column in row for row in history for column in lines)
+    }
+    shown = {*np.linspace(1, len(colorspaces), _EPOCHS_SHOWN).round(), config.best_epoch}
+    pictures = {
+        epoch: picture_uri(colorspace_picture(y / 255))
+        for epoch, y in enumerate(colorspaces, 1)
+        if epoch in shown
+    }
+    return render(
+        "training.html",
+        config=config,
+        history=history,
+        plots=plots,
+        pictures=pictures,
+        scene=picture_uri(sample_scene(config.settings.size)) if pictures else None,
+    )
+
+
+def _plot(history: History, lines: Mapping[str, str], kept: int) -> Figure:
+    figure = Figure(figsize=(4.2, 2.9), layout="constrained")
+    axes = figure.add_subplot(xlabel="epoch")
+    epochs = [row["epoch"] for row in history]
+    for (column, label), colour in zip(lines.items(), _COLOURS, strict=False):
+        values = [row.get(column, np.nan) for row in history]
+        axes.plot(epochs, values, ".-", color=colour, label=label)
+    axes.axvline(kept, color="0.5", linestyle=":")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="0.92")
+    axes.legend(frameon=False)
+    return figure

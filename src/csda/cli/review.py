@@ -1,0 +1,56 @@
+"""`csda review`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import csda
+from csda.cli import options
+from csda.cli.terminal import finish, running, say
+from csda.model.choices import ReviewFormat
+
+_NEXT_STEPS = {
+    "labelme": "Open it with: labelme {0} --labels {0}/labels.txt\n"
+    "Correct each outline, or tick the flag 'accepted' where it is right.",
+    "cvat": "In CVAT, make a task of its photos with labels.json, and upload annotations.xml.\n"
+    "Correct each outline, or add the tag 'accepted' where it is right.\n"
+    "Export as 'CVAT for images 1.1', then run: csda review --import ZIP -o {0}",
+}
+
+
+def review(
+    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The review folder.")],
+    results: Annotated[
+        Path | None, Argument(metavar="[OUT]", help="A folder that csda segment wrote.")
+    ] = None,
+    worst: Annotated[
+        int | None, Option(metavar="N", help="How many of the least confident. By default 20.")
+    ] = None,
+    listed: Annotated[
+        Path | None, Option("--list", metavar="FILE", help="These photos, as ticked in the report.")
+    ] = None,
+    format: Annotated[ReviewFormat | None, Option(help="The tool. By default labelme.")] = None,
+    import_zip: Annotated[
+        Path | None, Option("--import", metavar="ZIP", help="Take in what CVAT exported.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Hand out the masks most worth correcting, as outlines for LabelMe or CVAT."""
+    with running() as progress:
+        summary = csda.review(
+            results,
+            out,
+            worst=worst,
+            listed=listed,
+            format=format,
+            import_zip=import_zip,
+            progress=progress,
+        )
+    if import_zip:
+        say(f"The zip corrects or accepts {summary.imported} of the {summary.photos} photos.")
+    else:
+        copies = f" Passed over {summary.copies} near copies." if summary.copies else ""
+        say(f"Added {summary.added} photos to {out}, which holds {summary.photos}.{copies}")
+        say(_NEXT_STEPS[summary.format].format(out))
+    finish(summary, as_json, summary.failed)

@@ -1,0 +1,98 @@
+"""`csda review`."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from csda.commands.arguments import PathLike
+from csda.corrections.choose import listed_in, worst_first
+from csda.corrections.hand_out import HandOut
+from csda.corrections.take_back import take_back
+from csda.datasets.proposals import Record, read_record
+from csda.errors import OutputError, PhotoError, SettingsError, check_choice
+from csda.files import claim_folder
+from csda.model.choices import ReviewFormat
+from csda.outputs.ledger import Ledger
+from csda.progress import Progress, silent
+
+WORST = 20
+
+
+@dataclass(frozen=True)
+class ReviewSummary:
+    """What a review folder holds, and what this call did.
+
+    Attributes:
+        copies: Photos that were passed over, as copies of one in the folder.
+        imported: Photos that the zip corrected or accepted.
+        failed: Photos that could not be handed out, with the cause.
+    """
+
+    folder: Path
+    format: ReviewFormat
+    photos: int
+    added: int = 0
+    copies: int = 0
+    imported: int = 0
+    failed: dict[str, str] = field(default_factory=dict)
+
+
+def review(
+    results: PathLike | None,
+    out: PathLike,
+    *,
+    worst: int | None = None,
+    listed: PathLike | None = None,
+    format: ReviewFormat | None = None,
+    import_zip: PathLike | None = None,
+    progress: Progress = silent,
+) -> ReviewSummary:
+    """Put photos and their outlines in a folder to be corrected, or take CVAT's zip back in.
+
+    Args:
+        results: A folder that `segment` wrote. None with `import_zip`.
+        worst: How many photos, 20 by default.
+        listed: The command's `--list`: a text file of photos, in place of the worst.
+        format: By default that of the folder, or else LabelMe.
+    """
+    out = Path(out)
+    if import_zip is not None and results is worst is listed is None:
+        return _import(Path(import_zip), out, progress)
+    if import_zip is not None or results is None:
+        raise SettingsError("Give OUT to hand photos out, or only --import ZIP to take them back.")
+    if worst is not None and (listed is not None or worst < 1):
+        raise SettingsError("Give --worst with a number from 1, or --list, not both.")
+    check_choice("--format", format or "labelme", ReviewFormat)
+    entries = Ledger(Path(results)).entries
+    if not entries:
+        raise OutputError(f"{results} holds no results. Give the folder that csda segment wrote.")
+    queue = worst_first(entries.values()) if listed is None else listed_in(Path(listed), entries)
+    if not queue:
+        raise OutputError(f"Each photo in {results} has failed or is corrected already.")
+    with claim_folder(out, "review", _own_names(out)):
+        record = read_record(out) or Record(format or "labelme", {})
+        if format not in (None, record.format):
+            raise OutputError(f"{out} is for {record.format}. Give a new folder to -o.")
+        batch = HandOut(Path(results), out, record)
+        batch.gather(queue, (worst or WORST) if listed is None else None, progress)
+        if not batch.chosen:
+            if not batch.failed:
+                raise OutputError(f"{out} already holds a near copy of each of these photos.")
+            name, cause = next(iter(batch.failed.items()))
+            raise PhotoError(f"No photo can be handed out. Is the card in place? {name}: {cause}")
+        added = batch.write()
+    photos = len(record.proposals)
+    return ReviewSummary(out, record.format, photos, added, batch.copies, failed=batch.failed)
+
+
+def _import(archive: Path, out: Path, progress: Progress) -> ReviewSummary:
+    record = read_record(out)
+    if record is None or record.format != "cvat":
+        raise OutputError(f"{out} is not a folder that csda review wrote with --format cvat.")
+    with claim_folder(out, "review", _own_names(out)):
+        imported = take_back(archive, out, record, progress)
+    return ReviewSummary(out, record.format, len(record.proposals), imported=imported)
+
+
+def _own_names(out: Path) -> list[str]:
+    """A review folder that came back by mail has lost its hidden state, but not its record."""
+    return [path.name for path in out.iterdir()] if read_record(out) else []
