@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from csda.commands.check import check as check
+    from csda.commands.colorspace import colorspace as colorspace
+    from csda.commands.compare import compare as compare
     from csda.commands.demo import demo as demo
     from csda.commands.evaluate import evaluate as evaluate
     from csda.commands.review import review as review
@@ -22,6 +24,8 @@ _HOMES = {
     "Result": "inference.result",
     "Segmenter": "inference.segmenter",
     "check": "commands.check",
+    "colorspace": "commands.colorspace",
+    "compare": "commands.compare",
     "demo": "commands.demo",
     "evaluate": "commands.evaluate",
     "review": "commands.review",

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from csda.cli import check, demo, evaluate, review, segment, train
+from csda.cli import check, colorspace, compare, demo, evaluate, review, segment, train
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,6 +17,8 @@ for command in (
     train.train,
     evaluate.evaluate,
     check.check,
+    compare.compare,
+    colorspace.colorspace,
     review.review,
     demo.demo,
 ):

@@ -1,0 +1,39 @@
+"""`csda colorspace`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import csda
+from csda.cli import options
+from csda.cli.terminal import finish, running, say
+from csda.model.choices import SplitChoice
+
+
+def colorspace(
+    photos: Annotated[
+        list[Path], Argument(metavar="PHOTOS...|DATA", help="Photos, or one labelled data set.")
+    ],
+    out: options.Out,
+    model: options.Model = None,
+    split: Annotated[SplitChoice, Option(help="Only this split, which DATA must name.")] = "all",
+    foreground: options.Foreground = None,
+    unlabelled: options.Unlabelled = "error",
+    as_json: options.Json = False,
+) -> None:
+    """Draw the learned colorspace and, with labels, measure it."""
+    with running() as progress:
+        summary = csda.colorspace(
+            photos,
+            out,
+            model=model,
+            split=split,
+            foreground=foreground,
+            unlabelled=unlabelled,
+            progress=progress,
+        )
+    if spaces := summary.spaces.items():
+        say("Fisher criterion: " + ", ".join(f"{name} {s.fisher:.2f}" for name, s in spaces))
+    say(f"Drew {summary.photos} photos. Report: {out / 'report.html'}")
+    finish(summary, as_json, summary.failed)

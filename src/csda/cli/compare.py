@@ -1,0 +1,41 @@
+"""`csda compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import csda
+from csda.cli import options
+from csda.cli.terminal import finish, running, say
+
+
+def compare(
+    data: options.Data,
+    out: options.Out,
+    study: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A YAML file of runs. By default the paper's, for a GPU."),
+    ] = None,
+    foreground: options.Foreground = None,
+    unlabelled: options.Unlabelled = "error",
+    site_level: options.SiteLevel = 1,
+    as_json: options.Json = False,
+) -> None:
+    """Train and score a grid of methods, as the paper's study does."""
+    with running() as progress:
+        summary = csda.compare(
+            data,
+            out,
+            study=study,
+            foreground=foreground,
+            unlabelled=unlabelled,
+            site_level=site_level,
+            progress=progress,
+        )
+    for name, iou in summary.iou.items():
+        say(f"IoU {iou:.4f}  {name}")
+    for name in summary.collapsed:
+        say(f"Collapsed   {name}")
+    say(f"Report: {out / 'report.html'}")
+    finish(summary, as_json, summary.failed)

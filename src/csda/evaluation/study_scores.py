@@ -1,0 +1,69 @@
+"""What a run of a study leaves behind: small text, without photos or paths, fit to commit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from csda.errors import OutputError
+from csda.evaluation.separability import Separability
+from csda.evaluation.study import Run
+from csda.files import write_atomic
+from csda.model.settings import Settings, describe
+
+Scores = dict[str, float]
+
+
+class RunScores(BaseModel):
+    """One file in `scores/`. Only a run that is `ok` has figures.
+
+    Attributes:
+        data: A fingerprint of the photos, labels, sites and splits, and of the split scored.
+        trained_on: Scored photos that the model was trained on, themselves or as near copies.
+        sites: `mean`, by site.
+        milliseconds: For a photo at the network's size, on one CPU thread.
+        colorspace: Figures of Y from `separability`, for a method that has one.
+        history: The columns of `history.csv`.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    status: Literal["ok", "collapsed", "failed"]
+    error: str = ""
+    data: str
+    settings: Settings | None
+    photos: int = 0
+    trained_on: int = 0
+    mean: Scores = {}
+    pooled: Scores = {}
+    sites: dict[str, Scores] = {}
+    milliseconds: float | None = None
+    colorspace: Separability | None = None
+    history: dict[str, list[float | None]] = {}
+
+    def save(self, folder: Path, run: Run) -> None:
+        write_atomic(folder / f"{run.name}.json", self.model_dump_json(indent=1) + "\n")
+
+
+def load_scores(folder: Path, runs: Sequence[Run], data: str) -> dict[str, RunScores]:
+    """The saved scores of these runs by name, once it is sure that they belong to this study."""
+    saved = {}
+    for run in runs:
+        path = folder / f"{run.name}.json"
+        if not path.exists():
+            continue
+        way_out = "Give another -o, or delete that file to run it again."
+        try:
+            scores = saved[run.name] = RunScores.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise OutputError(f"{path} is damaged:\n{describe(error)}\n{way_out}") from None
+        then, now = dict(scores.settings or {}), dict(run.settings or {})
+        differences = [name for name in then | now if then.get(name) != now.get(name)]
+        if scores.data != data:
+            differences.append("the data (photos, labels, sites or splits)")
+        if differences:
+            raise OutputError(
+                f"{path} is of a run that differs in {', '.join(differences)}. {way_out}"
+            )
+    return saved

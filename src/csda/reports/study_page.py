@@ -1,0 +1,65 @@
+"""The page of `csda compare`."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+from csda.evaluation.study import Run, Study
+from csda.evaluation.study_scores import RunScores
+from csda.evaluation.study_statistics import (
+    difference,
+    group_rows,
+    group_series,
+    main_rows,
+    spread_of,
+    stability,
+)
+from csda.reports.pages import render
+from csda.reports.plots import figure_uri
+from csda.reports.study_pictures import StudyPictures
+from csda.reports.study_plots import plot_curves, plot_dims, plot_sites
+
+_TITLES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "miou": "mIoU",
+    "iou": "IoU",
+}
+
+
+def study_report(
+    study: Study, runs: Sequence[Run], scores: Mapping[str, RunScores], pictures: StudyPictures
+) -> str:
+    rows, margins = group_rows(runs, scores), study.margins
+    scored = [row for row in main_rows(rows) if row.scored]
+    pairs = {
+        (first.name, second.name): {
+            score: difference(first, second, score, margins.beats) for score in _TITLES
+        }
+        for first, second in combinations(scored, 2)
+    }
+    over_dims = {
+        name: [stability(group, score, margins.stable, by_site=False) for score in _TITLES]
+        for name, group in group_series(rows).items()
+        if len(group) > 1 and any(row.scored for row in group)
+    }
+    has_curves = any(run.history for row in scored for run in row.scored.values())
+    return render(
+        "study.html",
+        study=study,
+        scores=scores,
+        titles=_TITLES,
+        rows=[row for group in group_series(rows).values() for row in group],
+        main=main_rows(rows),
+        scored=scored,
+        seeds=sorted({seed for row in scored for seed in row.scored if seed is not None}),
+        pairs=pairs,
+        over_dims=over_dims,
+        over_sites=[stability([row], "iou", margins.stable, by_site=True) for row in scored],
+        spread_of=spread_of,
+        dims_plot=figure_uri(plot_dims(rows, _TITLES)) if over_dims else None,
+        sites_plot=figure_uri(plot_sites(rows)) if scored else None,
+        curves_plot=figure_uri(plot_curves(rows)) if has_curves else None,
+        pictures=pictures,
+    )

@@ -1,0 +1,56 @@
+"""The figures of a study that show photos. They need the models, which saved scores do not hold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from csda.datasets.example import Example
+from csda.evaluation.study_statistics import Row, group_series, main_rows
+from csda.inference.result import Result
+from csda.photos.decode import Photo, fit
+from csda.reports.colorspace import colorspace_pictures
+from csda.reports.colorspace_rows import figure_row, found, mask_picture, side_by_side, truth
+from csda.reports.pictures import picture_uri
+
+LONG_SIDE = 224
+
+Predictions = Mapping[str, Result | np.ndarray]
+"""For one photo, by the row's name: a model's result, or another tool's mask."""
+
+
+@dataclass
+class StudyPictures:
+    """Addresses of pictures. Each row is shown by its first scored run.
+
+    Attributes:
+        masks: By photo, then by column.
+        dims: The paper's Figure 2: for the first photo, by series and then by row.
+        figure_rows: The paper's Figure 5, by photo, for the row `figure_row_of`.
+    """
+
+    masks: dict[str, dict[str, str]] = field(default_factory=dict)
+    dims: dict[str, dict[str, str]] = field(default_factory=dict)
+    figure_rows: dict[str, str] = field(default_factory=dict)
+    figure_row_of: str = ""
+
+    def add(self, example: Example, rows: Sequence[Row], predictions: Predictions) -> None:
+        photo, label = Photo(example.photo), example.read_label()
+        size = fit(photo.size, LONG_SIDE)
+        columns = dict(zip(("Photo", "True mask"), truth(photo, label, size), strict=True))
+        for name in (row.name for row in main_rows(rows) if row.name in predictions):
+            mask = predictions[name]
+            if not isinstance(mask, Result):
+                columns[name] = mask_picture(mask, size)
+                continue
+            columns[name] = found(mask, size)
+            if mask.small_colorspace is not None and self.figure_row_of in ("", name):
+                self.figure_row_of = name
+                self.figure_rows[example.name] = picture_uri(figure_row(mask, label, LONG_SIDE))
+        for series, group in group_series(rows).items():
+            for row in group if len(group) > 1 and not self.masks else ():
+                result = predictions.get(row.name)
+                if isinstance(result, Result) and result.small_colorspace is not None:
+                    y = side_by_side(colorspace_pictures(result.small_colorspace), size)
+                    self.dims.setdefault(series, {})[row.name] = picture_uri(y)
+        self.masks[example.name] = {name: picture_uri(rgb) for name, rgb in columns.items()}
