@@ -55,7 +55,7 @@ def review(
         format: By default that of the folder, or else LabelMe.
     """
     out = Path(out)
-    if import_zip is not None and results is worst is listed is None:
+    if import_zip is not None and (results, worst, listed) == (None, None, None):
         return _import(Path(import_zip), out, progress)
     if import_zip is not None or results is None:
         raise SettingsError("Give OUT to hand photos out, or only --import ZIP to take them back.")

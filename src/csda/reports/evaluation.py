@@ -27,7 +27,7 @@ def error_picture(photo: Photo, found: np.ndarray, label: np.ndarray) -> np.ndar
 
     def share(pixels: np.ndarray) -> np.ndarray:
         levels = pixels * np.uint8(255)
-        return cv2.resize(levels, grey.shape[::-1], interpolation=cv2.INTER_AREA) / 255
+        return np.asarray(cv2.resize(levels, grey.shape[::-1], interpolation=cv2.INTER_AREA) / 255)
 
     blade = label == BLADE
     edge, _ = cv2.findContours(

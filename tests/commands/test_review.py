@@ -1,0 +1,215 @@
+import json
+import shutil
+import zipfile
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from typer.testing import CliRunner
+
+import csda
+from csda.cli import app
+from csda.datasets.load import load_dataset
+from csda.errors import DataError, OutputError, PhotoError, SettingsError
+from csda.outputs.ledger import Ledger
+
+# By photo: the scene, then the confidence and the share of blade that the results give it.
+CARD = {
+    "T01/ground.jpg": ("site-1/0001", 0.1, 0.0),
+    "T01/a.jpg": ("site-1/0002", 0.2, 0.3),
+    "T01/again.png": ("site-1/0002", 0.3, 0.3),
+    "T02/a.jpg": ("site-2/0001", 0.4, 0.3),
+    "T02__A.png": ("site-2/0002", 0.5, 0.3),
+    "T02/<b>?.jpg": ("site-3/0001", 0.99, 0.3),
+}
+BOX = np.zeros((128, 192), bool)
+BOX[20:60, 100:150] = True
+
+
+@pytest.fixture
+def results(scenes, tiny_model, tmp_path):
+    """Results with known confidences, in which each blade is a square in the corner."""
+    for name, (scene, _, _) in CARD.items():
+        (tmp_path / "card" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.open(scenes / f"images/{scene}.jpg").save(tmp_path / "card" / name)
+    csda.segment(tmp_path / "card", tmp_path / "out", model=tiny_model)
+    ledger = Ledger(tmp_path / "out")
+    for name, (_, confidence, share) in CARD.items():
+        entry = replace(ledger.entries[name], confidence=confidence, blade_fraction=share)
+        ledger.add(entry.files, entry)
+        mask = Image.new("L", (192, 128))
+        mask.paste(255 * bool(share), (0, 0, 30, 30))
+        mask.save(tmp_path / f"out/masks/{entry.stem}.png")
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "review"
+
+
+def photos_in(folder):
+    return sorted(path.name for path in folder.iterdir() if path.suffix in (".jpg", ".png"))
+
+
+def labels_in(folder):
+    return {example.name: example.read_label() == 1 for example in load_dataset(folder).examples}
+
+
+def save_in_labelme(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": "5.8.1"} | changes))
+
+
+def box_shape():
+    return {"label": "blade", "shape_type": "rectangle", "points": [[100, 20], [149, 59]]}
+
+
+def export_from_cvat(folder, path, changes):
+    """A zip without photos. `changes` holds what each changed image has inside it."""
+    root = ElementTree.fromstring((folder / "uploaded").read_text())
+    for image in root.iterfind("image"):
+        if image.get("name") in changes:
+            image[:] = ElementTree.fromstring(f"<a>{changes[image.get('name')]}</a>")
+    for polygon in root.iter("polygon"):
+        points = [point.split(",") for point in polygon.get("points").split(";")]
+        polygon.set("points", ";".join(f"{float(x):.2f},{float(y):.2f}" for x, y in points))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("annotations.xml", ElementTree.tostring(root))
+    return path
+
+
+@pytest.fixture
+def cvat_folder(results, folder):
+    csda.review(results, folder, format="cvat")
+    shutil.copy(folder / "annotations.xml", folder / "uploaded")
+    return folder
+
+
+BOX_POLYGON = '<polygon label="blade" points="100,20;150,20;150,60;100,60"/>'
+
+
+def test_the_worst_blades_come_first_without_near_copies_under_flat_names(results, folder):
+    summary = csda.review(results, folder, worst=3)
+    assert (photos_in(folder), summary.copies) == (["T01__a.jpg", "T02__A~2.png", "T02__a.jpg"], 1)
+    assert (folder / "T02__a.jpg").read_bytes() == (results / "../card/T02/a.jpg").read_bytes()
+    assert (folder / "labels.txt").read_text() == "blade\n"
+    assert csda.review(results, folder, worst=4).added == 1
+    assert "T01__ground.jpg" in photos_in(folder)
+
+
+def test_a_list_gives_just_its_photos(results, folder, tmp_path):
+    (tmp_path / "list.txt").write_text("T01/a.jpg\r\nT01/again.png\r\n\r\nT02/<b>?.jpg\r\n")
+    csda.review(results, folder, listed=tmp_path / "list.txt")
+    assert photos_in(folder) == ["T01__a.jpg", "T01__again.png", "T02___b__.jpg"]
+    (tmp_path / "list.txt").write_text("T09/a.jpg")
+    with pytest.raises(DataError, match=r"T09/a\.jpg"):
+        csda.review(results, folder, listed=tmp_path / "list.txt")
+
+
+def test_only_changed_or_accepted_outlines_are_truth(results, folder, tmp_path):
+    csda.review(results, folder)
+    with pytest.raises(DataError, match="only the model's own outlines"):
+        load_dataset(folder)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
+    save_in_labelme(folder / "T02__a.json", flags={"accepted": True})
+    save_in_labelme(folder / "T02__A~2.json", shapes=[])
+    save_in_labelme(folder / "T01__ground.json")
+    mailed = shutil.make_archive(tmp_path / "mailed", "zip", folder)
+    for data in (folder, tmp_path / mailed):
+        areas = {name: label.sum() for name, label in labels_in(data).items()}
+        assert areas == {"T01/a.jpg": 40 * 50, "T02/a.jpg": 30 * 30, "T02__A.png": 0}
+    checked = csda.check(folder)
+    assert checked.untouched == ("T01/ground.jpg", "T02/<b>?.jpg")
+    assert {"T01", "T02"} < {row.site for row in checked.sites}
+    assert csda.evaluate(folder, tmp_path / "scores", masks=results / "masks")["photos"] == 3
+
+
+def test_corrections_take_the_models_place_and_leave_the_queue(
+    results, folder, tiny_model, tmp_path
+):
+    csda.review(results, folder, worst=2)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
+    again = tmp_path / "again"
+    summary = csda.segment(tmp_path / "card", again, model=tiny_model, corrections=folder)
+    assert summary.corrected == 1
+    assert np.array_equal(Image.open(again / "masks/T01/a.png"), BOX * 255)
+    csda.review(again, tmp_path / "next")
+    assert "T01__a.jpg" not in photos_in(tmp_path / "next")
+
+
+def test_deleting_the_only_outline_is_a_correction(results, folder):
+    csda.review(results, folder, worst=1)
+    save_in_labelme(folder / "T01__a.json", shapes=[])
+    assert not labels_in(folder)["T01/a.jpg"].any()
+
+
+def test_a_second_review_replaces_nothing_even_without_its_hidden_state(results, folder):
+    csda.review(results, folder, worst=1)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
+    shutil.rmtree(folder / ".csda")
+    assert csda.review(results, folder).added == 4
+    assert np.array_equal(labels_in(folder)["T01/a.jpg"], BOX)
+    with pytest.raises(OutputError, match="is for labelme"):
+        csda.review(results, folder, format="cvat")
+
+
+def test_cvats_zips_add_up_and_undo_no_correction(results, cvat_folder, tmp_path):
+    folder, path = cvat_folder, tmp_path / "task.zip"
+    assert csda.review(None, folder, import_zip=export_from_cvat(folder, path, {})).imported == 0
+    first = {"T01__a.jpg": BOX_POLYGON, "T01__ground.jpg": '<tag label="accepted"/>'}
+    assert csda.review(None, folder, import_zip=export_from_cvat(folder, path, first)).imported == 2
+    csda.review(None, folder, import_zip=export_from_cvat(folder, path, {"T02__a.jpg": ""}))
+    csda.review(results, folder)
+    labels = labels_in(folder)
+    assert list(labels) == ["T01/a.jpg", "T01/ground.jpg", "T02/a.jpg"]
+    assert np.array_equal(labels["T01/a.jpg"], BOX)
+    assert "accepted" in (folder / "annotations.xml.2.bak").read_text()
+
+
+def test_cvats_mask_zip_is_taken_in_too(cvat_folder, tmp_path):
+    untouched = np.zeros_like(BOX)
+    untouched[:30, :30] = True
+    (tmp_path / "task/SegmentationClass").mkdir(parents=True)
+    (tmp_path / "task/labelmap.txt").write_text("background:0,0,0::\nblade:250,50,83::\n")
+    for name, mask in {"T01__a": BOX, "T02__a": untouched}.items():
+        colours = mask[..., None] * np.uint8([250, 50, 83])
+        Image.fromarray(colours).save(tmp_path / f"task/SegmentationClass/{name}.png")
+    archive = shutil.make_archive(tmp_path / "task", "zip", tmp_path / "task")
+    assert csda.review(None, cvat_folder, import_zip=archive).imported == 1
+    assert np.array_equal(labels_in(cvat_folder)["T01/a.jpg"], BOX)
+
+
+def test_another_tasks_zip_changes_nothing(cvat_folder, tmp_path):
+    before = (cvat_folder / "annotations.xml").read_text()
+    (cvat_folder / "uploaded").write_text(before.replace("T02__a", "T09__z"))
+    archive = export_from_cvat(cvat_folder, tmp_path / "task.zip", {"T01__a.jpg": BOX_POLYGON})
+    with pytest.raises(DataError, match="T09__z"):
+        csda.review(None, cvat_folder, import_zip=archive)
+    assert (cvat_folder / "annotations.xml").read_text() == before
+
+
+def test_a_changed_photo_is_named_and_a_missing_card_stops_it(results, folder, tmp_path):
+    Image.new("RGB", (192, 128)).save(tmp_path / "card/T02/a.jpg")
+    result = CliRunner().invoke(app, ["review", str(results), "-o", str(folder), "--json"])
+    assert (result.exit_code, list(json.loads(result.stdout)["failed"])) == (1, ["T02/a.jpg"])
+    shutil.rmtree(tmp_path / "card")
+    with pytest.raises(PhotoError, match="card"):
+        csda.review(results, tmp_path / "other")
+
+
+@pytest.mark.parametrize(
+    ("results", "options", "error"),
+    [
+        (None, {}, SettingsError),
+        ("out", {"import_zip": "a.zip"}, SettingsError),
+        ("out", {"worst": 3, "listed": "a.txt"}, SettingsError),
+        ("nowhere", {}, OutputError),
+        (None, {"import_zip": "a.zip"}, OutputError),
+    ],
+)
+def test_a_mistake_writes_nothing(folder, results, options, error):
+    with pytest.raises(error):
+        csda.review(results, folder, **options)
+    assert not folder.exists()

@@ -1,0 +1,246 @@
+"""`segment --save` and `--corrections`. Corrections also give the outputs a known mask."""
+
+import csv
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+from typing import get_args
+
+import cv2
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, ImageOps
+from pycocotools.coco import COCO
+
+import csda
+from csda.datasets.load import load_dataset
+from csda.errors import DataError, SettingsError
+from csda.model.choices import SaveKind
+from csda.outputs.job import Job
+from csda.outputs.pictures import default_margin
+
+ALL = get_args(SaveKind)
+XMP = b'<x tiff:Orientation="6" drone-dji:GimbalYawDegree="+12.5"/>'
+PHOTOS = ("T01/a.jpg", "T01/叶片 <b>.jpg", "T02/a.jpg")
+
+
+def ring(shift=0):
+    mask = cv2.ellipse(
+        np.zeros((200, 120), np.uint8), (40 + shift, 60), (90, 30), 70, 0, 360, 1, -1
+    )
+    mask[50:70, 30:45], mask[170:180, 100:] = 0, 1
+    return mask > 0
+
+
+MASKS = dict(zip(PHOTOS, [ring(), ring(9), np.zeros((200, 120), bool)], strict=True))
+
+
+def save_mask(data, photo, mask):
+    path = (data / "masks" / photo).with_suffix(".png")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(mask).save(path)
+
+
+def read(path):
+    return np.asarray(Image.open(path))
+
+
+def listing(out):
+    return sorted(path.relative_to(out).as_posix() for path in out.rglob("*"))
+
+
+def depth(mask):
+    """Each pixel's distance from the nearest one of the mask."""
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Photos that EXIF turns, with their masks."""
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif.get_ifd(ExifTags.IFD.GPSInfo).update({1: "N", 2: (56, 26, 24)})
+    for number, (name, mask) in enumerate(MASKS.items()):
+        pixels = np.full((120, 200, 3), 200 + number, np.uint8)
+        pixels[:, :100] = 120
+        (tmp_path / "data/images" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(tmp_path / "data/images" / name, exif=exif, xmp=XMP)
+        save_mask(tmp_path / "data", name, mask)
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def run(data, out, tiny_model):
+    def run(photos=data / "images", out=out, **options):
+        return csda.segment(photos, out, **{"model": tiny_model, "corrections": data} | options)
+
+    return run
+
+
+@pytest.mark.parametrize("margin", [0, 1, 12, None])
+def test_a_cutout_is_the_upright_photo_out_to_the_margin(run, data, out, margin):
+    run(save="cutout", margin=margin)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(data / "images/T01/a.jpg")), int)
+    cutout, away = read(out / "cutout/T01/a.jpg"), depth(ring())
+    margin = default_margin((120, 200)) if margin is None else margin
+    assert np.abs(cutout - upright)[away <= margin].max() < 25
+    assert cutout[away > margin + 1].max() < 25
+
+
+def test_only_the_cutout_keeps_exif_and_xmp_and_they_say_upright(run, out):
+    run(save=ALL)
+    cutout = Image.open(out / "cutout/T01/a.jpg")
+    assert cutout.getexif()[ExifTags.Base.Orientation] == 1
+    assert cutout.getexif().get_ifd(ExifTags.IFD.GPSInfo)[2] == (56, 26, 24)
+    assert cutout.info["xmp"] == XMP.replace(b'"6"', b'"1"')
+    pictures = [path for path in out.glob("*/T01/a.*") if path.suffix != ".json"]
+    assert [path.parts[-3] for path in pictures if Image.open(path).getexif()] == ["cutout"]
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("a.tif", (9, 7)), ("a.webp", (9, 7)), ("a.png", (1, 1))]
+)
+def test_each_kind_is_saved_for_other_formats(run, tmp_path, out, name, size):
+    Image.new("RGB", size, "white").save(tmp_path / name)
+    assert run(tmp_path / name, save=ALL, corrections=None).failed == {}
+    assert Image.open(out / "cutout/a.jpg").size == Image.open(out / "overlay/a.jpg").size == size
+
+
+def test_an_overlay_tints_the_blade_alone(run, out):
+    run(save="overlay")
+    overlay = read(out / "overlay/T01/a.jpg").astype(int)
+    warmth = overlay[..., 0] - overlay[..., 2]
+    assert warmth[depth(~ring()) > 5].min() > 20
+    assert np.abs(warmth)[depth(ring()) > 16].max() < 15
+
+
+def test_probability_and_colorspace_are_the_segmenters(run, scenes, out):
+    photo = scenes / "images/site-1/0001.jpg"
+    run(photo, save="probability, colorspace", model=None, corrections=None)
+    result = csda.Segmenter().segment(photo)
+    assert np.abs(read(out / "probability/0001.png") - 255 * result.probability).max() < 0.51
+    red = read(out / "colorspace/0001.png")[:, :192, 0]
+    assert np.abs(red - 255 * result.colorspace[..., 0]).max() < 0.51
+
+
+def test_pycocotools_reads_the_masks_back_exactly(run, out):
+    run(save="coco")
+    coco = COCO(out / "coco/annotations/instances_default.json")
+    assert [image["file_name"] for image in coco.imgs.values()] == list(PHOTOS)
+    for annotation, mask in zip(coco.anns.values(), [ring(), ring(9)], strict=True):
+        assert np.array_equal(coco.annToMask(annotation), mask)
+
+
+@pytest.mark.parametrize(
+    ("kind", "place"),
+    [("coco", "images/default"), ("cvat", "images"), ("yolo", "images/train"), ("labelme", "")],
+)
+def test_an_export_with_its_photos_is_data(run, data, out, kind, place):
+    run(save=kind)
+    shutil.copytree(data / "images", out / kind / place, dirs_exist_ok=True)
+    for example, mask in zip(load_dataset(out / kind).examples, MASKS.values(), strict=True):
+        from_edge = np.where(mask, depth(~mask), depth(mask)) - 0.5
+        assert from_edge[example.read_label() != mask].max(initial=0) <= 1
+
+
+def test_a_labelme_file_leads_to_its_photo_also_after_the_card_moves(run, data, out, tmp_path):
+    for photos in (data / "images", shutil.copytree(data / "images", tmp_path / "moved")):
+        run(photos, save="labelme")
+        file = out / "labelme/T01/a.json"
+        assert (file.parent / json.loads(file.read_text())["imagePath"]).samefile(
+            photos / PHOTOS[0]
+        )
+
+
+def test_kinds_come_and_go_as_in_a_fresh_folder(run, out, tmp_path):
+    run()
+    plain = listing(out)
+    run(save=ALL)
+    run(out=tmp_path / "fresh", save=ALL)
+    assert listing(out) == listing(tmp_path / "fresh")
+    assert run(save=ALL[::-1]).reused == 3
+    run()
+    assert [name for name in listing(out) if name not in plain] == []
+
+
+def test_a_new_margin_or_a_missing_file_is_redone(run, out):
+    run(save="cutout", margin=1)
+    assert run(save="cutout", margin=2).segmented == 3
+    (out / "cutout/T02/a.jpg").unlink()
+    assert run(save="cutout", margin=2).segmented == 1
+
+
+def test_edited_exports_outlast_their_kind(run, out):
+    run(save="labelme,cvat")
+    (out / "labelme/T01/a.json").write_text("mine")
+    (out / "cvat/annotations.xml").write_text("also mine")
+    assert run().edited == ["labelme/T01/a.json"]
+    assert (out / "labelme/T01/a.json").read_text() == "mine"
+    assert (out / "earlier/1/cvat/annotations.xml").read_text() == "also mine"
+
+
+def test_a_failed_photo_leaves_every_export(run, data, out):
+    run(save=ALL, corrections=None)
+    (data / "images/T02/a.jpg").write_bytes(b"")
+    run(save=ALL, corrections=None)
+    assert [name for name in listing(out) if "T02" in name] == []
+    assert "T02" not in (out / "cvat/annotations.xml").read_text()
+
+
+def test_only_photos_whose_correction_changed_are_redone(run, data, out):
+    run(corrections=None)
+    models = read(out / "masks/T01/a.png")
+    assert run(save="probability").corrected == 3
+    save_mask(data, PHOTOS[0], ring(20))
+    assert run(save="probability").segmented == 1
+    for kind in ("masks", "probability"):
+        assert np.array_equal(read(out / kind / "T01/a.png"), ring(20) * 255)
+    (data / "masks/T01/a.png").unlink()
+    assert run(save="probability").segmented == 1
+    assert np.array_equal(read(out / "masks/T01/a.png"), models)
+    rows = list(csv.DictReader((out / "results.csv").read_text("utf-8").splitlines()))
+    assert [row["status"] for row in rows] == ["ok", "corrected", "corrected"]
+    assert float(rows[1]["blade_fraction"]) == pytest.approx(ring(9).mean(), abs=1e-6)
+
+
+def test_a_correction_never_lands_on_another_cards_photo(run, tmp_path, caplog):
+    (tmp_path / "other/T01").mkdir(parents=True)
+    Image.new("RGB", (120, 200)).save(tmp_path / "other/T01/a.jpg")
+    assert run(tmp_path / "other").corrected == 0
+    assert "3 corrections are not used" in caplog.text
+
+
+def test_two_corrections_of_one_photo_are_refused(run, data):
+    shutil.copy(data / "images/T01/a.jpg", data / "images/T02/a.jpg")
+    with pytest.raises(DataError, match="same photo"):
+        run()
+
+
+@pytest.mark.parametrize(
+    "options", [{"save": "overlays"}, {"margin": 5}, {"save": "cutout", "margin": -1}]
+)
+def test_a_wrong_option_is_refused_before_any_write(run, out, options):
+    with pytest.raises(SettingsError, match="--save"):
+        run(**options)
+    assert not out.exists()
+
+
+def test_a_job_can_be_sent_to_another_process(tiny_model, out):
+    job = Job(out, tiny_model, "cpu", "fast", frozenset(ALL), 3)
+    assert pickle.loads(pickle.dumps(job)).recipe() == job.recipe()
+
+
+def test_a_plain_run_imports_no_plot_label_or_data_code(data, out, tiny_model):
+    script = (
+        "import csda, sys; csda.segment(*sys.argv[1:3], model=sys.argv[3]); print(*sys.modules)"
+    )
+    command = [sys.executable, "-c", script, data / "images", out, tiny_model]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert {"matplotlib", "pycocotools", "csda.labels", "csda.datasets"}.isdisjoint(loaded)

@@ -1,0 +1,155 @@
+"""The pages, in Chromium."""
+
+import shutil
+
+import pytest
+from PIL import Image
+
+import csda
+from csda.reports.preview import Preview
+from csda.reports.segmentation import Shown, segmentation_report
+
+HOSTILE = [
+    "<img src=x onerror=alert(1)>.jpg",
+    "a<\\script><!--<script>.jpg",
+    "<b>/script>叶片 é #1 100%?.jpg",
+    "\"'&amp;/{{ 7 }}.jpg",
+]
+
+
+def write_report(folder, photos, failed=()):
+    """From (name, confidence, share of blade). All photos share one picture."""
+    Image.new("RGB", (64, 72), "grey").save(folder / "preview.jpg")
+    outline = "M" + " ".join(f"{x} {x * 7 % 48}" for x in range(40)) + "Z"
+    shown = [Shown(*photo, "preview.jpg", Preview(64, 48, 24, outline)) for photo in photos]
+    (folder / "report.html").write_text(segmentation_report(shown, dict(failed)), encoding="utf-8")
+    return folder / "report.html"
+
+
+def names(page):
+    return page.locator("#tiles b").all_text_contents()
+
+
+def cells(page, table):
+    rows = page.locator(f"{table} tbody tr").all_inner_texts()
+    return [row.strip().split("\t") for row in rows]
+
+
+def fits_the_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+@pytest.fixture
+def page(visit, tmp_path):
+    photos = [
+        ("T01/a.jpg", 0.99, 0.1),
+        ("T01/b.jpg", 0.31, 0.3),
+        ("T01/ground.jpg", 0.05, 0.0),
+        ("T02/a.jpg", 0.52, 0.2),
+        ("T02/fixed.jpg", None, 0.2),
+    ]
+    return visit(write_report(tmp_path, photos, {"T02/cut.jpg": "the file is cut short"}))
+
+
+def test_the_tables_count_each_folder_and_give_each_failure_its_cause(page):
+    assert cells(page, "#folders") == [
+        ["T01", "3", "0", "1", "1", "0"],
+        ["T02", "3", "1", "0", "1", "1"],
+    ]
+    assert cells(page, "#failed") == [["T02/cut.jpg", "the file is cut short"]]
+
+
+def test_photos_are_grouped_sorted_and_filtered(page):
+    assert names(page) == ["T01/b.jpg", "T02/a.jpg", "T01/a.jpg"]
+    page.select_option("#order", "Smallest blade first")
+    assert names(page) == ["T01/a.jpg", "T02/a.jpg", "T01/b.jpg"]
+    page.select_option("#folder", "T01")
+    assert names(page) == ["T01/a.jpg", "T01/b.jpg"]
+    page.click("#groups >> text=No blade")
+    assert names(page) == ["T01/ground.jpg"]
+    page.click("#folders >> text=T02")
+    assert names(page) == []
+
+
+def test_keys_and_clicks_move_flip_and_tick_and_the_list_downloads(page):
+    def state():
+        crop = page.get_attribute("#large svg svg", "viewBox")
+        return page.text_content("#large b"), crop, page.is_visible("#large path")
+
+    page.locator("#tiles button").first.click()
+    assert state() == ("T01/b.jpg", "0 0 64 48", True)
+    for key in ("ArrowRight", "1", "Space"):
+        page.keyboard.press(key)
+    assert state() == ("T02/a.jpg", "0 0 64 48", False)
+    page.keyboard.press("ArrowUp")
+    assert state() == ("T02/a.jpg", "0 48 64 24", False)
+    page.click("#views >> text=Overlay")
+    page.click("#next")
+    assert state() == ("T01/a.jpg", "0 0 64 48", True)
+    page.keyboard.press("Escape")
+    assert page.is_checked("#tiles input >> nth=1")
+    page.check("#tiles input >> nth=0")
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_text() == "T01/b.jpg\nT02/a.jpg\n"
+
+
+def test_five_thousand_photos_open_quickly_and_more_come_on_scrolling(visit, tmp_path):
+    photos = [(f"T{n // 50}/{n}.jpg", 1 - n / 5000, 0.2) for n in range(5000)]
+    page = visit(write_report(tmp_path, photos))
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})  # Others may share the CPU.
+    page.reload()
+    first = names(page)
+    spent = {one["name"]: one["value"] for one in session.send("Performance.getMetrics")["metrics"]}
+    assert 0 < spent["TaskDuration"] < 2
+    assert first[0] == "T99/4999.jpg"
+    page.locator("#end").evaluate("end => end.scrollIntoView()")
+    page.locator("#tiles figure").nth(len(first)).wait_for()
+
+
+def test_a_mailed_report_shows_hostile_names_as_text_with_their_pictures(visit, scenes, tmp_path):
+    for name in HOSTILE:
+        (tmp_path / "card" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(scenes / "images/site-1/0001.jpg", tmp_path / "card" / name)
+    (tmp_path / "card/<u>empty.jpg").touch()
+    csda.segment(tmp_path / "card", tmp_path / "out")
+    shutil.rmtree(tmp_path / "card")
+    page = visit((tmp_path / "out").rename(tmp_path / "mailed") / "report.html", width=375)
+    assert sorted(names(page)) == sorted(HOSTILE)
+    assert cells(page, "#failed")[0][0] == "<u>empty.jpg"
+    widths = page.locator("#tiles image").evaluate_all("""images => Promise.all(images.map(
+        async image => {
+            const picture = Object.assign(new Image(), {src: image.href.baseVal});
+            await picture.decode();
+            return picture.width;
+        }))""")
+    assert widths == [192] * len(HOSTILE)
+    assert fits_the_window(page)
+    page.select_option("#folder", "\"'&amp;")
+    assert names(page) == HOSTILE[-1:]
+
+
+def test_the_evaluate_report_puts_the_worst_first_and_names_no_path(visit, scenes, tmp_path):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    for kind in ("images", "masks"):
+        (data / kind / "site-2").rename(data / kind / "<i>site")
+    masks = shutil.copytree(data / "masks", tmp_path / "masks")
+    Image.new("L", (192, 128)).save(masks / "<i>site/0002.png")
+    (masks / "site-3/0001.png").write_bytes(b"")
+    csda.evaluate(data, tmp_path / "out", masks=masks)
+    page = visit(tmp_path / "out/report.html", width=375)
+    assert cells(page, "#mean")[0][:4] == ["<i>site", "6", "1", "0.833"]
+    assert page.locator("figcaption b").first.text_content() == "<i>site/0002.jpg"
+    assert cells(page, "#failed")[0][0] == "site-3/0001.jpg"
+    assert str(tmp_path) not in page.content()
+    assert fits_the_window(page)
+
+
+def test_the_train_report_is_whole_on_its_own(visit, tiny_model, tmp_path):
+    shutil.copy(tiny_model / "report.html", tmp_path)
+    page = visit(tmp_path / "report.html", width=375)
+    loaded = page.locator("img").evaluate_all("all => all.map(image => image.naturalWidth > 0)")
+    assert loaded == [True] * (3 + 1 + 2)  # The plots, the generated scene, and each epoch's Y.
+    assert str(tiny_model.parent) not in page.content()
+    assert fits_the_window(page)
