@@ -13,6 +13,8 @@ from csda.training.store import StoredPhoto
 
 _MOST_PHOTOS = 1000
 _STRIDE = 4
+_RIDGE = 1e-8
+"""Grey photos and flat colours make S_w singular."""
 
 
 def solve_linear(photos: Sequence[StoredPhoto], settings: Settings) -> Weights:
@@ -28,10 +30,10 @@ def solve_linear(photos: Sequence[StoredPhoto], settings: Settings) -> Weights:
         ]
     )
     statistics = class_statistics(*batch)
-    # The pseudo-inverse, since grey photos make S_w singular.
-    direction = torch.linalg.pinv(statistics.within_scatter, rtol=1e-9) @ -statistics.mean_gap
+    within = statistics.within_scatter + _RIDGE * torch.eye(3)
+    direction = torch.linalg.solve(within, -statistics.mean_gap)
     # Scaled to a unit spread along it, which keeps the logits in the sigmoid's working range.
-    direction /= (direction @ statistics.within_scatter @ direction).sqrt().clamp(min=1e-9)
+    direction /= (direction @ within @ direction).sqrt().clamp(min=1e-9)
     bias = -direction @ batch.photos.mean((0, 2, 3))
     return {
         "colorspace_net.weight": direction.float().view(1, 3, 1, 1),
