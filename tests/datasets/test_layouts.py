@@ -65,7 +65,8 @@ def labelme(folder, photo):
 
 
 def yolo(folder):
-    return "".join("1 " + " ".join(map(str, (p / (40, 30)).flat)) for p in corners(folder))
+    outermost = [p - (p == p.max(axis=0)) for p in corners(folder)]
+    return "".join("1 " + " ".join(map(str, (p / (40, 30)).flat)) for p in outermost)
 
 
 def cvat_project():

@@ -115,9 +115,9 @@ def test_coco_is_rendered_as_pycocotools_renders_it(polygons):
     assert np.array_equal(render(parse_coco(coco.dataset)), expected)
 
 
-def test_yolo_fractions_scale_by_width_and_height():
+def test_yolo_fractions_scale_by_width_and_height_and_the_outline_is_filled_too():
     (shape,) = parse_yolo("0\t0.25 0.1  0.5 0.1 0.5 1 0.25 1 \n\n", {})
-    assert np.array_equal(shape.paint((40, 30)), (X > 10) & (X < 20) & (Y > 3))
+    assert np.array_equal(shape.paint((40, 30)), (X > 10) & (X < 21) & (Y > 3))
 
 
 @pytest.mark.parametrize(

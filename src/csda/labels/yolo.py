@@ -1,17 +1,23 @@
-"""YOLO segmentation: a text file a photo, a polygon a line, in fractions of the photo's size."""
+"""YOLO segmentation: a text file a photo, a polygon a line, in fractions of the photo's size.
+
+Ultralytics and supervision fill a polygon with OpenCV, which paints its outline too.
+"""
 
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 import yaml
 
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import BOUNDING_BOX, Shape, as_points
 from csda.labels.outlines import mask_to_outlines
-from csda.labels.rle import polygon_to_mask
 from csda.photos.decode import Size
+
+_INTO_PIXEL = 0.4
+"""A point stays in its pixel whether a reader rounds it or cuts it short."""
 
 
 def parse_yolo(text: str, names: Mapping[int, str]) -> tuple[Shape, ...]:
@@ -43,10 +49,9 @@ def parse_yolo_config(text: str) -> dict[str, Any]:
 
 def mask_to_yolo(mask: np.ndarray) -> str:
     """The text of a label file, which is empty without a blade."""
-    return "".join(
-        "0 " + " ".join(f"{value:.6f}" for value in (outline / mask.shape[::-1]).flat) + "\n"
-        for outline in mask_to_outlines(mask)
-    )
+    outlines = mask_to_outlines(mask, on_pixels=True)
+    fractions = [(outline + _INTO_PIXEL) / mask.shape[::-1] for outline in outlines]
+    return "".join(f"0 {' '.join(f'{value:.6f}' for value in line.flat)}\n" for line in fractions)
 
 
 def yolo_config(train: str = "images") -> str:
@@ -67,4 +72,5 @@ def _parse_line(words: list[str], names: Mapping[int, str]) -> Shape:
 
 
 def _paint(fractions: np.ndarray, size: Size) -> np.ndarray:
-    return polygon_to_mask(fractions * size, size)
+    points = np.rint(fractions * size).astype(np.int32)
+    return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [points], (1,)).view(bool)
