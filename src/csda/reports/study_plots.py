@@ -1,6 +1,7 @@
 """The plots of a study."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
     figure, panels = _panels(len(titles), columns=3)
     for axes, (score, title) in zip(panels, titles.items(), strict=False):
         for index, (name, group) in enumerate(group_series(rows).items()):
-            means = [np.mean(row.values(score) or np.nan) for row in group]
+            means = [fmean(row.values(score) or [np.nan]) for row in group]
             if len(group) == 1 and group[0].scored:
                 axes.axhline(means[0], color=f"C{index}", linestyle="--", label=group[0].name)
             elif len(group) > 1:
