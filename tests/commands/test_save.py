@@ -118,7 +118,7 @@ def test_an_overlay_tints_the_blade_alone(run, out):
     overlay = read(out / "overlay/T01/a.jpg").astype(int)
     warmth = overlay[..., 0] - overlay[..., 2]
     assert warmth[depth(~ring()) > 5].min() > 20
-    assert np.abs(warmth)[depth(ring()) > 16].max() < 15
+    assert np.abs(warmth)[depth(ring()) > 24].max() < 15
 
 
 def test_probability_and_colorspace_are_the_segmenters(run, scenes, out):

@@ -6,8 +6,10 @@ import pytest
 from PIL import Image
 
 import csda
+from csda.model.folder import read_config
 from csda.reports.preview import Preview
 from csda.reports.segmentation import Shown, segmentation_report
+from csda.reports.training import training_report
 
 HOSTILE = [
     "<img src=x onerror=alert(1)>.jpg",
@@ -153,3 +155,10 @@ def test_the_train_report_is_whole_on_its_own(visit, tiny_model, tmp_path):
     assert loaded == [True] * (3 + 1 + 2)  # The plots, the generated scene, and each epoch's Y.
     assert str(tiny_model.parent) not in page.content()
     assert fits_the_window(page)
+
+
+def test_a_method_without_epochs_or_a_colorspace_has_a_train_report(tiny_model):
+    config = read_config(tiny_model)
+    assert "<img" not in training_report(config, [], [])
+    epoch = {"epoch": 1, "minutes": 1, "train_loss": 0.5, "val_loss": 0.6, "val_iou": 0.7}
+    assert training_report(config, [epoch], []).count("<img") == 2

@@ -22,9 +22,9 @@ def test_the_outline_lies_on_the_blade_in_the_picture():
     mask = cv2.ellipse(np.zeros((1000, 1500), np.uint8), (1100, 200), (900, 90), 60, 0, 360, 1, -1)
     preview, picture = preview_of(mask > 0)
     points = np.array(preview.outline.strip("MZ").split(), np.int32).reshape(-1, 2)
-    filled = cv2.fillPoly(np.zeros((341, 512), np.uint8), [points], 1) > 0
+    filled = cv2.fillPoly(np.zeros((427, 640), np.uint8), [points], 1) > 0
     white = picture[..., 0] > 127
-    assert preview[:3] == (512, 341, 0)
+    assert preview[:3] == (640, 427, 0)
     assert (filled & white).sum() / (filled | white).sum() > 0.97
 
 

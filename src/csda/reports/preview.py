@@ -11,7 +11,7 @@ from csda.photos.decode import Size
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pictures import jpeg
 
-_LONG_SIDE = 512
+_LONG_SIDE = 640
 _MOST_PIECES = 30
 _MOST_POINTS = 200
 
