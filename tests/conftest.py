@@ -34,8 +34,14 @@ def scenes(tmp_path_factory):
 def tiny():
     """Settings that train in a second or two."""
     return {
-        **{"size": 32, "encoder": None, "widths": (4, 8), "segmentation_widths": (4,)},
-        **{"epochs": 2, "steps_per_epoch": 4, "batch_size": 4, "hard_validation": False},
+        "size": 32,
+        "encoder": None,
+        "widths": (4, 8),
+        "segmentation_widths": (4,),
+        "epochs": 2,
+        "steps_per_epoch": 4,
+        "batch_size": 4,
+        "hard_validation": False,
     }
 
 

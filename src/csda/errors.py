@@ -17,6 +17,10 @@ class DataError(CsdaError):
     """Labelled data cannot be used as it is."""
 
 
+class NoLabelsError(DataError):
+    """A folder holds no labels of any kind."""
+
+
 class SettingsError(CsdaError):
     """An option or a config file holds a value that cannot be used."""
 
@@ -31,6 +35,14 @@ class OutputError(CsdaError):
 
 class TrainingError(CsdaError):
     """Training cannot give a usable model."""
+
+
+class CollapseError(TrainingError):
+    """The colorspace became one flat colour."""
+
+
+class ClusterError(CsdaError):
+    """A Ray cluster cannot be reached, or cannot do the work."""
 
 
 class MissingExtraError(CsdaError):

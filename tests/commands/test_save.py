@@ -15,9 +15,9 @@ from PIL import ExifTags, Image, ImageOps
 from pycocotools.coco import COCO
 
 import csda
+from csda.choices import SaveKind
 from csda.datasets.load import load_dataset
 from csda.errors import DataError, SettingsError
-from csda.model.choices import SaveKind
 from csda.outputs.job import Job
 from csda.outputs.pictures import default_margin
 

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import csda
+from csda.choices import SplitChoice
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
-from csda.model.choices import SplitChoice
 
 
 def evaluate(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from csda.model import choices
+from csda import choices
 
 Data = Annotated[Path, Argument(metavar="DATA", help="Labelled photos: a folder, a file or a zip.")]
 Out = Annotated[Path, Option("--out", "-o", metavar="OUT", help="The folder to write.")]

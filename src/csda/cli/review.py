@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import csda
+from csda.choices import ReviewFormat
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
-from csda.model.choices import ReviewFormat
 
 _NEXT_STEPS = {
     "labelme": "Open it with: labelme {0} --labels {0}/labels.txt\n"

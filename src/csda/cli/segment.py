@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from typer import Argument, Option
 
 import csda
+from csda.choices import SaveKind
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
 from csda.errors import name_some
-from csda.model.choices import SaveKind
 
 if TYPE_CHECKING:
     from csda.commands.segment import SegmentSummary
@@ -38,6 +38,9 @@ def segment(
     ] = None,
     foreground: options.Foreground = None,
     device: options.Device = "auto",
+    ray: Annotated[
+        str | None, Option(metavar="local|ADDRESS", help="Run on a Ray cluster.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a blade mask for each photo, a table and a report."""
@@ -53,6 +56,7 @@ def segment(
             corrections=corrections,
             foreground=foreground,
             device=device,
+            ray=ray,
             progress=progress,
         )
     print_summary(summary, as_json)

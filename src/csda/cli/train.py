@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import csda
+from csda.choices import Loss, MethodName, Preset
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
-from csda.model.choices import Loss, MethodName, Preset
 
 
 def train(

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from csda.choices import Unlabelled
 from csda.datasets.example import BLADE, Example
 from csda.datasets.leaks import describe_leak, find_leaks, warn_of_shared_sites
-from csda.datasets.load import Unlabelled, inspect_dataset
+from csda.datasets.load import inspect_dataset
 from csda.errors import DataError
 from csda.files import claim_folder, fingerprint, write_atomic, write_json
 from csda.photos.copies import near_pairs, photo_signature

@@ -10,13 +10,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from csda.choices import SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.datasets.load import load_dataset
-from csda.errors import DataError, ModelError, OutputError, PhotoError, check_choice, name_some
+from csda.errors import (
+    DataError,
+    ModelError,
+    NoLabelsError,
+    OutputError,
+    PhotoError,
+    check_choice,
+    name_some,
+)
 from csda.evaluation.separability import ClassSums, Separability, label_at, standard_colorspaces
 from csda.files import claim_folder, remove_folder, write_atomic, write_json
 from csda.inference.segmenter import Segmenter
-from csda.model.choices import SplitChoice, Unlabelled
 from csda.model.methods import METHODS
 from csda.outputs.names import output_stems
 from csda.photos.decode import fit
@@ -97,10 +105,8 @@ def _find(
             dataset = load_dataset(
                 paths[0], foreground=foreground, unlabelled=unlabelled, progress=progress
             )
-        except DataError as error:
-            # Faulty labels stay an error, or their masks would be drawn as photos.
-            if "holds no masks or outlines" not in str(error):
-                raise
+        except NoLabelsError:
+            pass  # Faulty labels stay an error, or their masks would be drawn as photos.
         else:
             if chosen := [one for one in dataset.examples if split in ("all", one.split)]:
                 return [_Source(one.name, one.photo, one.read_label) for one in chosen], {}

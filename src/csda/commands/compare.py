@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from csda.choices import Unlabelled
 from csda.commands.arguments import PathLike
 from csda.commands.evaluate import evaluate
 from csda.commands.train import train
 from csda.datasets.example import Example
 from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
-from csda.errors import DataError, TrainingError, name_some, require_extra
+from csda.errors import CollapseError, DataError, TrainingError, name_some, require_extra
 from csda.evaluation.scores import SCORES
 from csda.evaluation.separability import ClassSums, label_at
 from csda.evaluation.study import Run, Study, plan_runs, read_study
@@ -28,7 +29,6 @@ from csda.files import claim_folder, fingerprint, write_atomic, write_csv
 from csda.inference.result import Result
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
-from csda.model.choices import Unlabelled
 from csda.model.folder import CONFIG, HISTORY
 from csda.model.methods import METHODS
 from csda.outputs.names import output_stems
@@ -131,7 +131,7 @@ class _Bench:
                 # Other messages can hold paths, which a report must not.
                 cause = f"{type(error).__name__}. Its message is in the command's output."
                 return RunScores(status="failed", error=cause, **identity)
-            if "collapsed" not in str(error):
+            if not isinstance(error, CollapseError):
                 return RunScores(status="failed", error=str(error), **identity)
             scores = RunScores(status="collapsed", error=str(error), **identity)
         scores.save(self.out / "scores", run)

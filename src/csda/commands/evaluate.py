@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from csda.choices import Device, Edges, SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike
-from csda.datasets.example import Example
-from csda.datasets.load import Dataset, load_dataset
+from csda.datasets.example import Dataset, Example
+from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
 from csda.evaluation.metrics import Metrics, ScoredPhoto, mark_trained_on, metrics_of
@@ -16,7 +17,6 @@ from csda.evaluation.scores import SCORES, count_pixels
 from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write_json
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
-from csda.model.choices import Device, Edges, SplitChoice, Unlabelled
 from csda.model.folder import SeenPhoto
 from csda.outputs.names import output_stems
 from csda.photos.copies import signature

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from csda.choices import ReviewFormat
 from csda.commands.arguments import PathLike
 from csda.corrections.choose import listed_in, worst_first
 from csda.corrections.hand_out import HandOut
@@ -10,7 +11,6 @@ from csda.corrections.take_back import take_back
 from csda.datasets.proposals import Record, read_record
 from csda.errors import OutputError, PhotoError, SettingsError, check_choice
 from csda.files import claim_folder
-from csda.model.choices import ReviewFormat
 from csda.outputs.ledger import Ledger
 from csda.progress import Progress, silent
 

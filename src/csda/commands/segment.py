@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
+from csda.choices import Device, Edges, SaveKind
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.errors import PhotoError, SettingsError, check_choice, name_some
 from csda.files import claim_folder
-from csda.model.choices import Device, Edges, SaveKind
-from csda.model.folder import locate
+from csda.inference import cluster
+from csda.model.folder import BUNDLED, locate
 from csda.model.methods import METHODS
 from csda.outputs.correction import Correction
 from csda.outputs.folder import EARLIER, OutputFolder
@@ -61,6 +64,7 @@ def segment(
     corrections: PathLike | None = None,
     foreground: str | None = None,
     device: Device = "auto",
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> SegmentSummary:
     """Write a mask for each photo, a table and a report. The same call continues a stopped run.
@@ -70,6 +74,7 @@ def segment(
         margin: Pixels that a cutout keeps around the blade. By default it scales with the photo.
         corrections: Labelled data whose masks replace the model's, for the same photo files.
         foreground: The blade's class in `corrections`, where it has several.
+        ray: The address of a Ray cluster to run on, or "local".
     """
     paths, out, kinds = as_paths(photos), Path(out), _kinds(save, margin)
     search = _find(paths, [exclude] if isinstance(exclude, str) else exclude)
@@ -78,12 +83,19 @@ def segment(
         from csda.corrections.read import read_corrections  # Start-up time counts.
 
         by_photo = read_corrections(Path(corrections), foreground, progress)
-    job = Job(out.absolute(), locate(model).absolute(), device, edges, kinds, margin, by_photo)
+    # Each node of a cluster has the bundled model in its own install.
+    own_model = None if locate(model) == BUNDLED else locate(model).absolute()
+    job = Job(out.absolute(), own_model, device, edges, kinds, margin, by_photo)
     # A model that cannot run is refused here, before anything is written.
-    method = job.segmenter.config.settings.method
+    method = (replace(job, device="cpu") if ray else job).segmenter.config.settings.method
     if "colorspace" in kinds and METHODS[method].colorspace_net is None:
         raise SettingsError(f"A {method} model has no colorspace. Leave it out of --save.")
-    with claim_folder(out, "segment"):
+    runner = partial(cluster.map_on_ray, gpu=device == "cuda") if ray else map_in_threads
+    with cluster.connect(ray) if ray else nullcontext(), claim_folder(out, "segment") as state:
+        if ray:
+            # The state folder too: an empty mount point has the right path and none of the files.
+            wanted = [search.root / search.photos[0], state.absolute()]
+            cluster.require_everywhere([*wanted, job.model] if job.model else wanted)
         ledger = Ledger(out)
         plan = plan_run(ledger, search, paths, job.recipe(), by_photo)
         captures = read_captures(ledger)
@@ -95,7 +107,8 @@ def segment(
             folder.drop_photo(entry)
         ledger.entries |= {entry.photo: entry for entry in plan.finished}
         failed = dict(search.unreadable)
-        for done, outcome in enumerate(map_in_threads(job, plan.tasks), len(plan.finished) + 1):
+        outcomes = runner(job, plan.tasks)
+        for done, outcome in enumerate(outcomes, len(plan.finished) + 1):
             folder.add_photo(outcome.entry, outcome.staged)
             captures[outcome.entry.photo] = outcome.capture
             if outcome.entry.status == "failed":

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from csda.choices import Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.datasets.example import Dataset
 from csda.datasets.leaks import without_leaks
@@ -15,7 +16,6 @@ from csda.datasets.splits import assign_splits
 from csda.errors import OutputError, require_extra
 from csda.files import claim_folder, csv_bytes, fingerprint, remove_folder, write_atomic, write_json
 from csda.model import folder
-from csda.model.choices import Unlabelled
 from csda.model.folder import ModelConfig, SeenPhoto, locate, read_config, read_model_file
 from csda.model.methods import METHODS
 from csda.model.settings import Settings, read_yaml, resolve_settings

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from csda.choices import ReviewFormat
 from csda.datasets.proposals import ACCEPTED, label_fingerprint
 from csda.files import write_atomic, write_json
 from csda.labels.classes import BLADE_NAME, LabelClass
@@ -15,7 +16,6 @@ from csda.labels.cvat import cvat_text, outlines_to_cvat, parse_cvat
 from csda.labels.labelme import mask_to_labelme, parse_labelme
 from csda.labels.outlines import mask_to_outlines
 from csda.labels.text import explained, read_text
-from csda.model.choices import ReviewFormat
 
 ANNOTATIONS = "annotations.xml"
 

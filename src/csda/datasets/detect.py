@@ -10,7 +10,7 @@ from csda.datasets.layouts.listing import Listing
 from csda.datasets.layouts.manifest import MANIFEST, list_manifest
 from csda.datasets.layouts.mask_folders import list_mask_folders
 from csda.datasets.layouts.yolo import YAML_SUFFIXES, list_yolo
-from csda.errors import DataError
+from csda.errors import DataError, NoLabelsError
 from csda.photos.find import Search, find_data_files
 
 _LABEL_FOLDERS = ("annotations", "labels", "ann")
@@ -45,7 +45,7 @@ def list_data(path: Path) -> tuple[Path, Listing]:
             "a COCO, LabelMe or CVAT file, or YOLO's data.yaml."
         )
     if listing is None:
-        raise DataError(
+        raise NoLabelsError(
             f"{path} holds no masks or outlines. Labelled data is images/ beside masks/, a "
             f"{MANIFEST}, or an export as LabelMe, COCO, YOLO, CVAT for images or VOC masks."
         )

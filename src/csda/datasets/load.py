@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, get_args
 
 import numpy as np
 
+from csda.choices import Unlabelled
 from csda.datasets.detect import list_data
 from csda.datasets.example import Dataset, Example
 from csda.datasets.folders import find_photo_root, first_split, name_to_site
 from csda.datasets.layouts.listing import Entry, Listing
 from csda.datasets.proposals import ACCEPTED, find_proposals
-from csda.errors import DataError, PhotoError, SettingsError, name_some
+from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
 from csda.labels.classes import LabelClass, choose_foreground, list_classes
 from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
@@ -24,10 +24,6 @@ from csda.labels.text import explained
 from csda.photos.decode import Size, read_frame
 from csda.progress import Progress, silent
 from csda.threads import map_in_threads
-
-__all__ = ["Dataset", "Unlabelled", "inspect_dataset", "load_dataset"]
-
-Unlabelled = Literal["error", "background", "skip"]
 
 _LISTED_PROBLEMS = 100
 
@@ -76,8 +72,7 @@ def inspect_dataset(
     """As `load_dataset`, but the problems come back with whatever could be read."""
     if site_level < 1:
         raise SettingsError(f"--site-level must be 1 or more, not {site_level}.")
-    if unlabelled not in get_args(Unlabelled):
-        raise SettingsError(f"--unlabelled must be error, background or skip, not {unlabelled}.")
+    check_choice("--unlabelled", unlabelled, Unlabelled)
     base, listing = list_data(path)
     label_file = next((entry.source for entry in listing.entries if entry.source), base)
     root = find_photo_root(base, [entry.photo for entry in listing.entries], label_file)

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from csda.choices import Loss, MethodName
 from csda.errors import SettingsError, name_some
-from csda.model.choices import Loss, MethodName
 from csda.model.methods import METHODS
 from csda.model.settings import Settings, describe, read_yaml, resolve_settings
 

@@ -51,7 +51,7 @@ def _trace(logits: np.ndarray) -> list[np.ndarray]:
     outlines = []
     contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     for contour in contours:
-        x, y = contour.reshape(-1, 2).T
+        x, y = np.asarray(contour, np.intp).reshape(-1, 2).T
         slope = np.column_stack([across[y, x], down[y, x]])
         to_zero = slope * (field[y, x] / (np.square(slope).sum(1) + 1e-9))[:, None]
         points = np.column_stack([x, y]) + 0.5 - to_zero.clip(-1, 1)

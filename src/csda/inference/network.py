@@ -4,8 +4,8 @@ import os
 
 import numpy as np
 
+from csda.choices import Device
 from csda.errors import ModelError
-from csda.model.choices import Device
 
 # ONNX Runtime reports usage unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

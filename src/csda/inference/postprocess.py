@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from csda.model.choices import Step
+from csda.choices import Step
 
 _SURE = np.float32(4)
 _FOREST_PIXELS = 4096

@@ -4,13 +4,13 @@ import os
 
 import numpy as np
 
+from csda.choices import Device, Edges
 from csda.errors import ModelError, check_choice, require_extra
 from csda.inference.edges import refine_edges
 from csda.inference.network import Network
 from csda.inference.postprocess import logit, postprocess
 from csda.inference.result import Result
 from csda.inference.runs import Runs
-from csda.model.choices import Device, Edges
 from csda.model.folder import ONNX, locate, read_config, read_model_file
 from csda.photos.decode import Photo, PhotoSource
 from csda.photos.prepare import prepare

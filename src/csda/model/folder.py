@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from csda.choices import Step
 from csda.errors import ModelError
-from csda.model.choices import Step
 from csda.model.settings import Settings, describe
 
 FORMAT_VERSION = 1

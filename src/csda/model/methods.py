@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from csda.model.choices import MethodName, Step
+from csda.choices import MethodName, Step
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from csda.choices import Loss, MethodName, Preset
 from csda.errors import SettingsError
-from csda.model.choices import Loss, MethodName, Preset
 from csda.model.methods import METHODS
 from csda.photos.prepare import Normalisation
 
@@ -53,6 +53,7 @@ class Settings(BaseModel):
     max_minutes: Positive | None = None
     steps_per_epoch: Count = 100
     batch_size: Annotated[int, Field(ge=2)] = 8
+    optimiser: Literal["adamw", "muon"] = "muon"
     learning_rate: Positive = 3e-3
     encoder_learning_rate: Positive = 6e-4
     weight_decay: Weight = 0.02
@@ -88,6 +89,7 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "focal_alpha": 0.25,
         "dice_weight": 0.0,
         "epochs": 100,
+        "optimiser": "adamw",
         "learning_rate": 1e-4,
         "weight_decay": 0.0,
         "max_gradient_norm": None,

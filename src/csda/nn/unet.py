@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import interpolate, max_pool2d
+from torch.nn.functional import adaptive_avg_pool2d, interpolate, max_pool2d
 
 
 def _convolutions(inputs: int, outputs: int, count: int, kernel: int = 3) -> nn.Sequential:
@@ -83,10 +83,13 @@ class EncoderUNet(nn.Module):
             values = self.encoder.pretrained_cfg[name]  # type: ignore[index]
             self.register_buffer(name, torch.tensor(values).view(1, 3, 1, 1))
         self.bottom = _convolutions(skips[-1], widths[-1], 1, kernel=1)
+        # Whether a plain surface is blade or sky can only be told from the whole photo.
+        self.context = nn.Conv2d(skips[-1], widths[-1], 1)
         self.decoder = _Decoder(skips, widths, convolutions=1)
         self.head = nn.Conv2d(widths[0], outputs, 1)
 
     def forward(self, photos: Tensor) -> Tensor:
         levels = self.encoder((photos - self.mean) / self.std)
-        logits: Tensor = self.head(self.decoder(self.bottom(levels[-1]), levels[:-1]))
+        coarsest = self.bottom(levels[-1]) + self.context(adaptive_avg_pool2d(levels[-1], 1))
+        logits: Tensor = self.head(self.decoder(coarsest, levels[:-1]))
         return logits

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from csda.choices import SaveKind
 from csda.files import STATE_FOLDER
 from csda.labels.coco import mask_to_rle, rles_to_coco
 from csda.labels.cvat import outlines_to_cvat
 from csda.labels.labelme import mask_to_labelme
 from csda.labels.outlines import mask_to_outlines
 from csda.labels.yolo import mask_to_yolo, yolo_config
-from csda.model.choices import SaveKind
 from csda.outputs.ledger import Entry
 from csda.outputs.names import COCO, CVAT, LABELME, YOLO_CONFIG, YOLO_LIST
 from csda.outputs.plan import Task

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from csda.choices import Device, Edges, SaveKind
 from csda.files import fingerprint
 from csda.inference.result import Result
 from csda.inference.segmenter import Segmenter
-from csda.model.choices import Device, Edges, SaveKind
-from csda.model.folder import CONFIG, ONNX, read_model_file
+from csda.model.folder import CONFIG, ONNX, locate, read_model_file
 from csda.outputs import pictures
 from csda.outputs.correction import Correction
 from csda.outputs.folder import Staged, stage
@@ -38,11 +38,12 @@ class Job:
     """The settings of a run. Called with a task, it stages that photo's outputs.
 
     Attributes:
+        model: None for the bundled one.
         corrections: By the fingerprint of their photo's file.
     """
 
     out: Path
-    model: Path
+    model: Path | None
     device: Device
     edges: Edges
     save: frozenset[SaveKind] = frozenset()
@@ -55,7 +56,7 @@ class Job:
 
     def recipe(self) -> str:
         """A fingerprint of all that the outputs depend on, besides a photo and its correction."""
-        model = [fingerprint(read_model_file(self.model, name)) for name in (CONFIG, ONNX)]
+        model = [fingerprint(read_model_file(locate(self.model), name)) for name in (CONFIG, ONNX)]
         return fingerprint(json.dumps([model, self.edges, sorted(self.save), self.margin]).encode())
 
     def __call__(self, task: Task) -> Outcome:

@@ -12,7 +12,7 @@ from lightning.pytorch.plugins.environments import LightningEnvironment  # type:
 from csda.model.methods import METHODS
 from csda.model.settings import Settings
 from csda.nn import StackedModel
-from csda.progress import Progress
+from csda.progress import Progress, silent
 from csda.training.checkpoint import Checkpoint
 from csda.training.hardware import precision, speed_up_on_cpu
 from csda.training.learner import Learner
@@ -28,11 +28,20 @@ def fit(
     samples: tuple[TrainingSamples, ValidationSamples],
     checkpoint_path: Path,
     progress: Progress,
+    processes: int | None = None,
 ) -> Checkpoint:
-    """Train to the end, continuing from the checkpoint if there is one."""
+    """Train to the end, continuing from the checkpoint if there is one.
+
+    Args:
+        processes: How many share the work through DDP, each with a batch. By default, one a GPU.
+    """
     if METHODS[settings.method].colorspace_net == "linear":
         return Checkpoint(best_weights=solve_linear(samples[0].photos, settings))
-    learner = Learner(model, settings, samples, checkpoint_path, progress)
+    processes = processes or max(1, torch.cuda.device_count())
+    # A callback cannot follow the work into spawned processes, which print their epochs instead.
+    learner = Learner(
+        model, settings, samples, checkpoint_path, progress if processes == 1 else silent
+    )
     if learner.epoch:
         log.info("Continuing after epoch %d.", learner.epoch)
         if learner.done() >= 1:
@@ -48,9 +57,11 @@ def fit(
         warnings.filterwarnings("ignore", module="lightning")
         trainer = Trainer(
             accelerator="cuda" if on_gpu else "cpu",
-            devices=1,
+            devices=processes,
+            # Spawned, since Lightning's usual way runs the whole command again in each process.
+            strategy="auto" if processes == 1 else "ddp_spawn",
             precision=precision(on_gpu),
-            plugins=[LightningEnvironment()],
+            plugins=[LightningEnvironment()],  # Not SLURM's, which would wait for other nodes.
             max_epochs=settings.epochs - learner.epoch,
             gradient_clip_val=settings.max_gradient_norm,
             reload_dataloaders_every_n_epochs=1,

@@ -13,18 +13,19 @@ from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d
 from torch.utils.data import DataLoader
 
-from csda.datasets.scenes.scene import generate_scene
-from csda.errors import TrainingError
+from csda.errors import CollapseError, TrainingError
 from csda.model.methods import METHODS
 from csda.model.settings import Settings
 from csda.nn import Prediction, StackedModel, class_statistics
 from csda.photos.prepare import prepare
 from csda.progress import Progress
+from csda.reports.training import sample_scene
 from csda.threads import usable_cores
 from csda.training import schedule
 from csda.training.checkpoint import Checkpoint
 from csda.training.networks import copy_weights
 from csda.training.objective import full_size_logits, labels_for, total_loss
+from csda.training.optimiser import build_optimiser
 from csda.training.samples import Batch, SampleKey, TrainingSamples, ValidationSamples
 
 log = logging.getLogger(__name__)
@@ -70,28 +71,10 @@ class Learner(LightningModule):
         return max(share, self.minutes / (self.settings.max_minutes or math.inf))
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        groups = defaultdict(list)
-        for name, parameter in self.model.named_parameters():
-            is_pretrained = self.settings.pretrained and self._is_encoder(name)
-            rate = (
-                self.settings.encoder_learning_rate
-                if is_pretrained
-                else self.settings.learning_rate
-            )
-            groups[rate, self.settings.weight_decay * (parameter.ndim > 1)].append(parameter)
-        optimiser = torch.optim.AdamW(
-            [
-                {"params": parameters, "initial_lr": rate, "weight_decay": decay}
-                for (rate, decay), parameters in groups.items()
-            ]
-        )
+        optimiser = build_optimiser(self.model, self.settings)
         if self.checkpoint.optimiser:
             optimiser.load_state_dict(self.checkpoint.optimiser)
         return optimiser
-
-    def _is_encoder(self, name: str) -> bool:
-        net = "segmentation_net" if self.model.colorspace_net is None else "colorspace_net"
-        return self.settings.encoder is not None and name.startswith(f"{net}.encoder.")
 
     def train_dataloader(self) -> DataLoader[Batch]:
         settings, size = self.settings, self.settings.size
@@ -113,6 +96,11 @@ class Learner(LightningModule):
         prediction: Prediction = self.model(photos.contiguous(memory_format=torch.channels_last))
         return prediction
 
+    def on_fit_start(self) -> None:
+        if self.trainer.world_size > 1:
+            logging.basicConfig(format="%(message)s")
+            log.setLevel(logging.INFO)
+
     def on_train_epoch_start(self) -> None:
         # Lightning restores no random state, and an encoder may hold dropout.
         torch.manual_seed(self.settings.seed * 100_003 + self.epoch)
@@ -130,7 +118,7 @@ class Learner(LightningModule):
             raise TrainingError("The loss is no longer finite. Try a lower learning_rate.")
         self._measure(learning_rate=self.settings.learning_rate * factor, train_loss=loss.item())
         if prediction.colorspace is not None:
-            y = prediction.colorspace.detach()[..., ::4, ::4]
+            y = prediction.colorspace.detach()[:, : self.settings.discriminant_dims, ::4, ::4]
             statistics = class_statistics(y, *labels_for(y, batch))
             if statistics.smaller_class >= 1:
                 self._measure(
@@ -173,18 +161,21 @@ class Learner(LightningModule):
             self._measures[name].append(value)
 
     def _stop_if_collapsed(self, row: dict[str, float]) -> None:
-        sizes = abs(row.get("separation", 1)), row.get("spread", 1)
-        if METHODS[self.settings.method].discriminant_loss and max(sizes) < _COLLAPSED:
-            raise TrainingError(
-                f"The colorspace collapsed to one flat colour in epoch {row['epoch']} "
-                f"(B = {row['separation']:.1e}, W = {row['spread']:.1e}). The log loss can do "
-                "that. Use --loss delta, or a lower discriminant_weight."
+        """One flat epoch is let pass, since a run can start flat and recover."""
+        rows = [*self.checkpoint.history[-1:], row]
+        sizes = [abs(one.get(name, 1)) for one in rows for name in ("separation", "spread")]
+        is_flat = len(rows) == 2 and max(sizes) < _COLLAPSED
+        if is_flat and METHODS[self.settings.method].discriminant_loss:
+            raise CollapseError(
+                f"The colorspace collapsed to one flat colour by epoch {row['epoch']} "
+                f"(B = {row['separation']:.1e}, W = {row['spread']:.1e}). The log loss does that "
+                "most readily. Try another loss, a lower spread_weight or a lower learning_rate."
             )
 
     @torch.no_grad()
     def _colorspace_of_a_scene(self) -> Tensor:
         """A generated scene, so that a model folder shows none of its owner's photos."""
-        pixels, _ = generate_scene(3, (self.settings.size,) * 2)
+        pixels = sample_scene(self.settings.size)
         photo = torch.from_numpy(prepare(pixels, self.settings.normalisation))
         self.model.eval()
         y = self(photo[None].to(self.device)).colorspace[0]

@@ -24,6 +24,7 @@ def labels_for(y: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
 
 
 def total_loss(prediction: Prediction, batch: Batch, settings: Settings) -> Tensor:
+    """Under DDP, the loss of all processes' batches joined."""
     method, pool = METHODS[settings.method], all_processes
     terms = []
     with torch.autocast(batch.mask.device.type, enabled=False):

@@ -17,7 +17,7 @@ from csda.photos.prepare import prepare
 from csda.threads import map_in_threads
 from csda.training.pasting import cut_backdrop, cut_skin
 from csda.training.store import Planes, StoredPhoto
-from csda.training.views import flip_and_crop, random_view
+from csda.training.views import black_borders, flip_and_crop, random_view
 
 _SUBJECTS: dict[Subject, float] = {"blade": 0.48, "surface": 0.13, "turbine": 0.24, "nothing": 0.15}
 _MOST_SKINS = 500
@@ -79,6 +79,7 @@ class TrainingSamples(Dataset[Batch]):
             view = random_view(rng, planes, key.size)
             if rng.random() < 0.15:
                 view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
+        view = black_borders(rng, view) if rng.random() < 0.07 else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)
 
     def _generate(self, rng: Generator, donor: Planes, size: int) -> Planes:

@@ -65,6 +65,12 @@ def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
         grain = rng.integers(0, 256, pixels.shape, np.uint8)
         amount = log_uniform(rng, 0.008, 0.08)
         pixels = cv2.addWeighted(pixels, 1, grain, amount, -127.5 * amount)
+    if rng.random() < 0.1:  # Hot pixels, rain and snow.
+        specks = rng.random(pixels.shape[:2], np.float32) < log_uniform(rng, 0.001, 0.02)
+        colours = rng.choice([0, 255], (specks.sum(), 1))
+        pixels[specks] += (
+            ((colours - pixels[specks]) * rng.uniform(0.2, 0.8)).astype(int).astype(np.uint8)
+        )
     if rng.random() < 0.2:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
         pixels = np.asarray(

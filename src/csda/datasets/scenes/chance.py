@@ -42,7 +42,8 @@ def blend(under: np.ndarray, over: np.ndarray, opacity: np.ndarray) -> np.ndarra
 
 
 def flat(shape: tuple[int, ...], colour: np.ndarray) -> np.ndarray:
-    return cv2.repeat(np.clip(colour, 0, 255).astype(np.uint8).reshape(1, 1, 3), shape[0], shape[1])
+    pixel: np.ndarray = np.clip(colour, 0, 255).astype(np.uint8).reshape(1, 1, 3)
+    return cv2.repeat(pixel, shape[0], shape[1])
 
 
 def shade(pixels: np.ndarray, gain: np.ndarray) -> np.ndarray:

@@ -45,9 +45,9 @@ def compose(
     if rng.random() < (0.6 if subject == "nothing" else 0.25):
         add_clutter(rng, canvas)
     painter = Painter(rng, canvas, turbine_paint(rng), real_skins)
-    if subject == "blade" and rng.random() < 0.2:
-        hub = rng.uniform(0, aspect), rng.uniform(0.2, 0.7)
-        painter.turbine(hub, log_uniform(rng, 0.04, 0.22), is_blade=False)
+    for _ in range(rng.integers(1, 4) if subject == "blade" and rng.random() < 0.25 else 0):
+        hub = rng.uniform(0, aspect), rng.uniform(0.15, 0.65)
+        painter.turbine(hub, log_uniform(rng, 0.04, 0.28), is_blade=False)
     if subject != "turbine" and rng.random() < (0.2 if subject == "nothing" else 0.12):
         painter.near_tower()
     if subject != "nothing" and rng.random() < 0.2:

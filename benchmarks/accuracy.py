@@ -1,0 +1,92 @@
+"""Score a model, and the peer, on held-out photos and on harder copies of them.
+
+python benchmarks/accuracy.py CLOSEUPS WTA WORK [--model DIR] [--peer TRAINED_PEER] [--split val]
+
+Choose by `--split val`. The test sites are for reporting.
+"""
+
+import argparse
+import csv
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import csda
+from csda.datasets.load import load_dataset
+from csda.datasets.variants import VARIANTS
+from csda.evaluation.scores import MISS
+from csda.photos.decode import Photo
+
+HERE = Path(__file__).parent
+
+
+def write_copies(data: Path, split: str, folder: Path) -> None:
+    """One data set, with each kind of copy as a site."""
+    examples = [example for example in load_dataset(data).examples if example.split == split]
+    for seed, example in enumerate(examples):
+        rng, pixels, label = (
+            np.random.default_rng(seed),
+            Photo(example.photo).pixels(),
+            example.read_label(),
+        )
+        for kind, vary in VARIANTS.items():
+            if copy := vary(rng, pixels, label):
+                for path, picture in (
+                    (folder / f"images/{kind}/{seed}.jpg", copy[0]),
+                    (folder / f"masks/{kind}/{seed}.png", copy[1] * 255),
+                ):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    Image.fromarray(picture).save(path, quality=95)
+
+
+def peer_masks(peer: Path, data: Path, out: Path) -> Path:
+    if not (peer / "peer.onnx").exists():
+        subprocess.run([sys.executable, HERE / "peer/export.py", peer], check=True)
+    subprocess.run(
+        [sys.executable, HERE / "peer/tuned.py", data / "images", out, peer / "peer.onnx"],
+        check=True,
+    )
+    return out
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("closeups", "wta", "work", "--model", "--peer"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--split", choices=["val", "test"], default="test")
+    args = parser.parse_args()
+    copies = args.work / f"copies-{args.split}"
+    if not copies.exists():
+        write_copies(args.closeups, args.split, copies)
+    sets = {"closeups": (args.closeups, args.split), "copies": (copies, "all")}
+    if args.split == "test":
+        sets["wta"] = (args.wta, "test")
+
+    print("| Photos | Count | csda IoU | Misses | Peer IoU | Misses |\n" + "|---" * 6 + "|")
+    ranked = []
+    for name, (data, split) in sets.items():
+        out, options = args.work / f"{name}-{args.split}", {"split": split, "foreground": "1"}
+        results = [csda.evaluate(data, out, model=args.model, **options)]
+        if name != "wta":
+            ranked += csv.DictReader((out / "photos.csv").read_text().splitlines())
+        if args.peer:
+            masks = peer_masks(args.peer, data, args.work / "peer-masks")
+            results.append(csda.evaluate(data, args.work / "peer-scores", masks=masks, **options))
+            shutil.rmtree(masks)
+        for site in [*results[0]["sites"], *[None] * (name == "closeups")]:
+            rows = [result["sites"][site] if site else result for result in results]
+            scores = " | ".join(f"{row['mean']['iou']:.3f} | {row['misses']}" for row in rows)
+            print(f"| {name}, {site or 'all'} | {rows[0]['photos']} | {scores} |", flush=True)
+
+    ranked.sort(key=lambda row: float(row["confidence"]))
+    misses = [float(row["iou"]) < MISS for row in ranked]
+    caught = sum(misses[: len(misses) // 5])
+    print(f"The least confident fifth of {len(ranked)} holds {caught} of {sum(misses)} misses.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Map a function over photos on a Ray cluster. Needs the `ray` extra."""
+
+import logging
+import os
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from csda.errors import ClusterError, name_some, require_extra
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+_BLOCK = 8
+"""Photos that go to a worker at once, and that are done again if it dies."""
+
+
+@contextmanager
+def private_ray(local: bool) -> Iterator[None]:
+    """While it lasts, Ray reports no usage, and a Ray that starts here stays on loopback."""
+    from unittest.mock import patch  # Slow to import, and `segment` imports this module.
+
+    settings = {"RAY_USAGE_STATS_ENABLED": "0"}
+    if local:
+        # Despite its name, this is Ray's switch on every system, and it is read on import.
+        settings["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    with patch.dict(os.environ, settings):
+        from ray._private import node, ray_constants
+
+        # Even without a dashboard and with reporting off, Ray's API server asks the cloud
+        # providers' metadata addresses where it runs. Ray Data does not need that server.
+        with (
+            patch.object(node.Node, "start_api_server"),
+            patch.object(
+                ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER and not local
+            ),
+        ):
+            yield
+
+
+@contextmanager
+def connect(address: str) -> Iterator[None]:
+    """Join the cluster at `address`, or with "local", start one of our own."""
+    require_extra("ray", "--ray", "ray", "pyarrow")
+    with private_ray(local=address == "local"):
+        import ray
+
+        if ray.is_initialized():  # The caller's own connection, which stays open.
+            yield
+            return
+        try:
+            ray.init(
+                address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False
+            )
+        except (ConnectionError, ValueError) as error:
+            raise ClusterError(f"Ray cannot be reached at {address}: {error}") from None
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+def require_everywhere(paths: Sequence[Path]) -> None:
+    """Stop unless every node that runs work sees these absolute paths."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    # A lambda travels as code, so this also answers on a node without csda.
+    look = ray.remote(num_cpus=0)(lambda: [str(path) for path in paths if not path.exists()])
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    on_each = (NodeAffinitySchedulingStrategy(node["NodeID"], soft=False) for node in nodes)
+    answers = ray.get([look.options(scheduling_strategy=place).remote() for place in on_each])
+    for node, missing in zip(nodes, answers, strict=True):
+        if missing:
+            raise ClusterError(
+                f"The Ray node {node['NodeName']} does not see {name_some(missing)}. Every node "
+                "must mount both PHOTOS and OUT, and any --model, at the same paths as here."
+            )
+
+
+@lru_cache(maxsize=1)
+def _unpack(function: bytes) -> Any:
+    """A worker keeps the function between blocks, and so loads the model once."""
+    return pickle.loads(function)
+
+
+def _apply(row: dict[str, Any], function: bytes) -> dict[str, bytes]:
+    return {"value": pickle.dumps(_unpack(function)(pickle.loads(row["item"])))}
+
+
+def map_on_ray(
+    function: Callable[[Item], Value], items: Sequence[Item], *, gpu: bool = False
+) -> Iterator[Value]:
+    """Yield results as they finish, from a worker a core. With `gpu`, workers share the GPUs."""
+    import ray
+    import ray.data
+    from ray import cloudpickle
+
+    if not items:
+        return
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    resources = ray.cluster_resources()
+    cores = max(1, int(resources.get("CPU", 1)))
+    if gpu and not resources.get("GPU"):
+        raise ClusterError("--device cuda was given, but the Ray cluster has no GPU.")
+    blocks = -(-len(items) // _BLOCK)
+    rows = ray.data.from_items([pickle.dumps(item) for item in items], override_num_blocks=blocks)
+    gpu_share = 1 / -(-cores // resources["GPU"]) if gpu else 0
+    packed = cloudpickle.dumps(function)
+    mapped = rows.map(lambda row: _apply(row, packed), num_cpus=1, num_gpus=gpu_share)
+    try:
+        for row in mapped.iter_rows():
+            yield pickle.loads(row["value"])
+    except ray.exceptions.RayError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise ClusterError(f"A Ray worker failed: {cause}") from None
