@@ -59,6 +59,7 @@ class Settings(BaseModel):
     weight_decay: Weight = 0.02
     max_gradient_norm: Positive | None = 2.0
     schedule: Literal["cosine", "plateau"] = "cosine"
+    average_steps: Count = 300
     early_size: Side | None = 256
 
     augmentation: Literal["flip-crop", "full"] = "full"
@@ -94,6 +95,7 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "weight_decay": 0.0,
         "max_gradient_norm": None,
         "schedule": "plateau",
+        "average_steps": 1,
         "early_size": None,
         "augmentation": "flip-crop",
         "generated_share": 0.0,

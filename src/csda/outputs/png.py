@@ -10,6 +10,8 @@ from csda.inference.runs import Runs
 _STRIP_BYTES = 1 << 19
 """Small enough to stay in the processor's cache."""
 _SUB_FILTER = 1
+_LEVEL = 0
+"""Level 1 halves the file, but now and then gives other bytes for the same mask."""
 
 
 def mask_png(runs: Runs) -> bytes:
@@ -22,7 +24,7 @@ def mask_png(runs: Runs) -> bytes:
     stride = width + 1
     steps = np.where(np.arange(len(runs.flips)) % 2, 1, 255).astype(np.uint8)
     rows = max(1, _STRIP_BYTES // stride)
-    compressor, parts = isal_zlib.compressobj(1), []
+    compressor, parts = isal_zlib.compressobj(_LEVEL), []
     for top in range(0, height, rows):
         start, stop = top * stride, min(top + rows, height) * stride
         first, last = runs.flips.searchsorted((start, stop))

@@ -17,11 +17,13 @@ class Checkpoint:
     """Plain values and tensors only, so that loading one can run no code.
 
     Attributes:
+        average: The running average of `weights`, which is what is validated and kept.
         history: The rows of `history.csv`.
         colorspaces: Y (d, h, w) of one generated scene after each epoch, 8-bit.
     """
 
     weights: Weights = field(default_factory=dict)
+    average: Weights = field(default_factory=dict)
     optimiser: dict[str, Any] = field(default_factory=dict)
     best_weights: Weights = field(default_factory=dict)
     history: list[dict[str, float]] = field(default_factory=list)

@@ -47,7 +47,7 @@ def fit(
         if learner.done() >= 1:
             return learner.checkpoint
     on_gpu = torch.cuda.is_available()
-    model.to(memory_format=torch.channels_last)
+    learner.to(memory_format=torch.channels_last)
     if not on_gpu:
         speed_up_on_cpu(model)
     log.info("Training on the %s, in %s.", "GPU" if on_gpu else "CPU", precision(on_gpu))

@@ -1,5 +1,6 @@
 """The Lightning module."""
 
+import copy
 import logging
 import math
 import time
@@ -36,6 +37,11 @@ _COLLAPSED = 1e-4
 """When both B and W are nearer zero than this, Y is one flat colour."""
 
 
+def _predict(model: StackedModel, photos: Tensor) -> Prediction:
+    prediction: Prediction = model(photos.contiguous(memory_format=torch.channels_last))
+    return prediction
+
+
 class Learner(LightningModule):
     """Trains a model from a checkpoint on, and saves the checkpoint after each epoch."""
 
@@ -51,8 +57,10 @@ class Learner(LightningModule):
         self.model, self.settings, self.progress = model, settings, progress
         self.training_samples, self.validation_samples = samples
         self.checkpoint_path, self.checkpoint = checkpoint_path, Checkpoint.load(checkpoint_path)
+        self.average = copy.deepcopy(model).requires_grad_(False).eval()
         if self.checkpoint.weights:
             model.load_state_dict(self.checkpoint.weights)
+            self.average.load_state_dict(self.checkpoint.average)
         self._measures: dict[str, list[float]] = defaultdict(list)
         self._clock_zero = time.monotonic() - 60 * self.checkpoint.minutes
 
@@ -92,10 +100,6 @@ class Learner(LightningModule):
     def val_dataloader(self) -> DataLoader[Batch]:
         return DataLoader(self.validation_samples, self.settings.batch_size)
 
-    def forward(self, photos: Tensor) -> Prediction:
-        prediction: Prediction = self.model(photos.contiguous(memory_format=torch.channels_last))
-        return prediction
-
     def on_fit_start(self) -> None:
         if self.trainer.world_size > 1:
             logging.basicConfig(format="%(message)s")
@@ -112,7 +116,7 @@ class Learner(LightningModule):
             factor = schedule.plateau([row["val_loss"] for row in self.checkpoint.history])
         for group in self.trainer.optimizers[0].param_groups:
             group["lr"] = group["initial_lr"] * factor
-        prediction = self(batch.photos)
+        prediction = _predict(self.model, batch.photos)
         loss = total_loss(prediction, batch, self.settings)
         if not loss.isfinite():
             raise TrainingError("The loss is no longer finite. Try a lower learning_rate.")
@@ -127,12 +131,13 @@ class Learner(LightningModule):
         return loss
 
     def on_train_batch_end(self, outputs: object, batch: Batch, step: int) -> None:
+        self._update_average(self.epoch * self.settings.steps_per_epoch + step)
         done, steps = self.done(step + 1), self.settings.epochs * self.settings.steps_per_epoch
         self.progress("Training", min(round(done * steps), steps), steps)
         self.trainer.should_stop = self.trainer.strategy.broadcast(done >= 1)
 
     def validation_step(self, batch: Batch) -> None:
-        prediction = self(batch.photos)
+        prediction = _predict(self.average.eval(), batch.photos)
         self._measure(val_loss=total_loss(prediction, batch, self.settings).item())
         self._measures["val_iou"] += batch.iou(full_size_logits(prediction, batch) > 0).tolist()
 
@@ -144,10 +149,10 @@ class Learner(LightningModule):
         self._stop_if_collapsed(row)
         checkpoint = self.checkpoint
         checkpoint.history.append(row)
-        checkpoint.weights = copy_weights(self.model)
+        checkpoint.weights, checkpoint.average = map(copy_weights, (self.model, self.average))
         checkpoint.optimiser = self.trainer.optimizers[0].state_dict()
         if checkpoint.best is row:
-            checkpoint.best_weights = checkpoint.weights
+            checkpoint.best_weights = checkpoint.average
         if self.model.colorspace_net is not None:
             checkpoint.colorspaces.append(self._colorspace_of_a_scene())
         if self.trainer.is_global_zero:
@@ -155,6 +160,15 @@ class Learner(LightningModule):
             log.info(
                 "Epoch %d, %.1f min: validation IoU %.4f", self.epoch, self.minutes, row["val_iou"]
             )
+
+    @torch.no_grad()
+    def _update_average(self, step: int) -> None:
+        """Batch statistics are averaged too. Early on the average is short, so that it keeps up."""
+        share = max(1 / self.settings.average_steps, 10 / (step + 10))
+        averages, latest = (model.state_dict().values() for model in (self.average, self.model))
+        for average, value in zip(averages, latest, strict=True):
+            if average.is_floating_point():
+                average.lerp_(value, share)
 
     def _measure(self, **values: float) -> None:
         for name, value in values.items():
@@ -177,7 +191,6 @@ class Learner(LightningModule):
         """A generated scene, so that a model folder shows none of its owner's photos."""
         pixels = sample_scene(self.settings.size)
         photo = torch.from_numpy(prepare(pixels, self.settings.normalisation))
-        self.model.eval()
-        y = self(photo[None].to(self.device)).colorspace[0]
-        self.model.train()
-        return (adaptive_avg_pool2d(y, (80, 80)) * 255).round().to("cpu", torch.uint8)
+        y = _predict(self.average.eval(), photo[None].to(self.device)).colorspace
+        assert y is not None
+        return (adaptive_avg_pool2d(y[0], (80, 80)) * 255).round().to("cpu", torch.uint8)

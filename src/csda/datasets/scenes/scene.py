@@ -44,7 +44,12 @@ def compose(
     canvas = Canvas(cv2.resize(behind, size), np.zeros(size[::-1], np.uint8), aspect)
     if rng.random() < (0.6 if subject == "nothing" else 0.25):
         add_clutter(rng, canvas)
-    painter = Painter(rng, canvas, turbine_paint(rng), real_skins)
+    paint = turbine_paint(rng)
+    if rng.random() < 0.15:  # A blade that takes on the light of the ground behind it.
+        paint += rng.uniform(0.4, 0.9) * (
+            np.array(cv2.mean(behind[len(behind) // 2 :])[:3]) - paint
+        )
+    painter = Painter(rng, canvas, paint, real_skins)
     for _ in range(rng.integers(1, 4) if subject == "blade" and rng.random() < 0.25 else 0):
         hub = rng.uniform(0, aspect), rng.uniform(0.15, 0.65)
         painter.turbine(hub, log_uniform(rng, 0.04, 0.28), is_blade=False)
@@ -54,7 +59,7 @@ def compose(
         canvas.pixels = cv2.GaussianBlur(canvas.pixels, (0, 0), rng.uniform(0.6, 2.5))
     if subject == "turbine":
         hub = aspect * rng.uniform(0.1, 0.9), rng.uniform(0.05, 0.75)
-        painter.turbine(hub, log_uniform(rng, 0.2, 4), is_blade=True)
+        painter.turbine(hub, log_uniform(rng, 0.2, 6), is_blade=True)
     elif subject != "nothing":
         painter.near_blade(log_uniform(rng, *((0.03, 0.6) if subject == "blade" else (0.6, 2.4))))
     if subject != "nothing" and rng.random() < 0.2:

@@ -85,9 +85,10 @@ def weather(rng: Generator, skin: np.ndarray) -> np.ndarray:
     if rng.random() < 0.3:  # An eroded edge.
         reach = log_uniform(rng, 0.03, 0.35) * (1 + 0.5 * noise(rng, shape, (10, 3), 4, 0.75))
         skin = blend(skin, dirt, ((reach - across) * 15).clip(0, rng.uniform(0.4, 1)))
-    if rng.random() < 0.2:  # A blackened end.
-        along = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None] - rng.uniform(0.5, 0.9)
-        skin = blend(skin, dirt, (along * 5 + 0.15 * noise(rng, shape, (6, 3), 3)).clip(0, 0.9))
+    if rng.random() < 0.35:  # A blackened end.
+        reach = log_uniform(rng, 0.04, 0.45)
+        along = (np.linspace(-1, 0, shape[0], dtype=np.float32)[:, None] + reach) / reach
+        skin = blend(skin, dirt, (along * 1.5 + 0.2 * noise(rng, shape, (6, 3), 3)).clip(0, 0.9))
     if rng.random() < 0.3:  # Peeled paint and repairs.
         patches = (noise(rng, shape, (5, 2), 5, 0.5) - rng.uniform(1.2, 2.2)) * 12
         colour = dirt if rng.random() < 0.4 else vary(rng, (175, 165, 135), 0.35)
