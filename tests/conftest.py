@@ -34,6 +34,7 @@ def scenes(tmp_path_factory):
 def tiny():
     """Settings that train in a second or two."""
     return {
+        "postprocessing": (),
         "size": 32,
         "encoder": None,
         "widths": (4, 8),

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, special
 
-from csda.inference.postprocess import fill_holes, fit_forest, logit, postprocess, sigmoid
+from csda.inference.confidence import confidence
+from csda.inference.postprocess import drop_specks, fill_holes, fit_forest, logit, sigmoid
 
 
 def drawn(picture):
@@ -65,11 +66,14 @@ def test_the_forest_leaves_a_mask_of_one_class_alone(doubtful, value):
     assert np.array_equal(fit_forest(logits, doubtful[1], seed=0), logits)
 
 
-def test_only_the_named_steps_run(doubtful):
-    logits, pixels, truth = doubtful
-    assert np.array_equal(postprocess(logits, pixels, (), 0), logits)
-    assert postprocess(logits, pixels, ["fill-holes"], 0)[0, 0] < 0
-    assert np.array_equal(postprocess(logits, pixels, ["fill-holes", "forest"], 0) > 0, truth)
+def test_small_unsure_pieces_go_and_sure_or_large_ones_stay():
+    logits = np.full((100, 100), -8, np.float32)
+    logits[:, :10] = logits[50:60, 50:60] = 8
+    logits[:20, 80:] = 1
+    kept = logits > 0
+    logits[90:95, 30:35], logits[80, 80] = 1, 8
+    assert np.array_equal(drop_specks(logits) > 0, kept)
+    assert confidence(drop_specks(logits)) == pytest.approx(confidence(logits), abs=0.001)
 
 
 def test_sigmoid_never_overflows_and_logit_undoes_it():

@@ -125,7 +125,7 @@ def _describe_run(splits: "Splits", settings: Settings, start: Path | None) -> M
     ]
     return ModelConfig(
         settings=settings,
-        postprocessing=METHODS[settings.method].postprocessing,
+        postprocessing=(*settings.postprocessing, *METHODS[settings.method].postprocessing),
         data=fingerprint(json.dumps(contents).encode()),
         started_from=fingerprint(read_model_file(start, folder.WEIGHTS)) if start else None,
         trained_on=_joined(parent.trained_on if parent else (), [photo.seen for photo in train]),

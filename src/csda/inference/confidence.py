@@ -2,7 +2,8 @@
 
 import numpy as np
 
-_UNDECIDED = 2.0
+UNDECIDED = 2.0
+"""A logit nearer to zero than this is a hesitation."""
 _SPECK = 0.001
 """A share of the photo. Against it, doubt is measured where there is little or no blade."""
 
@@ -10,5 +11,5 @@ _SPECK = 0.001
 def confidence(logits: np.ndarray) -> float:
     """The IoU of the strictest and the most generous reading of the logits, from 0 to 1."""
     speck = _SPECK * logits.size
-    strict, generous = (np.count_nonzero(logits > bar) for bar in (_UNDECIDED, -_UNDECIDED))
+    strict, generous = (np.count_nonzero(logits > bar) for bar in (UNDECIDED, -UNDECIDED))
     return float((strict + speck) / (generous + speck))

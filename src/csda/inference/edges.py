@@ -7,9 +7,9 @@ from csda.inference.runs import Runs
 
 _TRACE = 4
 """Points of an outline to a cell of the logits."""
-_REACH = 1.0
+_REACH = 2.0
 """How far an edge may move, in cells."""
-_USUAL_ERROR = 0.35
+_USUAL_ERROR = 0.7
 """Of the network's edge, in cells. A step in colour counts less the further off it is."""
 _ALONG = 0.6
 """Neighbouring points share their evidence over this many cells."""
@@ -17,7 +17,7 @@ _FAINT = 2.0
 """A step in colour, in 8-bit levels, that is too faint to follow."""
 _LABEL_NOISE = 1.0
 """In pixels. Where the network's usual error is no more than this, the photo adds little."""
-_STEPS = 49
+_STEPS = 65
 
 
 def refine_edges(logits: np.ndarray, pixels: np.ndarray) -> Runs:

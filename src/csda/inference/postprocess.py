@@ -1,23 +1,29 @@
 """Steps after the network, on logits (h, w) that are positive on blade."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
-from csda.choices import Step
+from csda.inference.confidence import UNDECIDED
 
+_SMALL = 0.02
+"""A share of the photo."""
+_NEXT_TO_NONE = 0.03
+"""A share of the sure pixels of the main piece."""
 _SURE = np.float32(4)
 _FOREST_PIXELS = 4096
 
 
-def postprocess(
-    logits: np.ndarray, pixels: np.ndarray, steps: Sequence[Step], seed: int
-) -> np.ndarray:
-    """`pixels` is the RGB photo as the network saw it."""
-    for step in steps:
-        logits = fill_holes(logits) if step == "fill-holes" else fit_forest(logits, pixels, seed)
-    return logits
+def drop_specks(logits: np.ndarray) -> np.ndarray:
+    """Drop pieces that are small and unsure, or that hold next to none of the sure blade.
+
+    Their logits are mirrored, not flattened, so that confidence still sees the hesitation.
+    """
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    sure = np.bincount(np.asarray(pieces, np.intp)[logits > UNDECIDED], minlength=count)
+    is_small = stats[:, cv2.CC_STAT_AREA] < _SMALL * logits.size
+    is_speck = is_small & (sure <= _NEXT_TO_NONE * sure.max())
+    is_speck[0] = False
+    return np.where(is_speck[pieces], -logits, logits) if is_speck.any() else logits
 
 
 def fill_holes(logits: np.ndarray) -> np.ndarray:

@@ -1,16 +1,19 @@
 """A model, ready to segment photos."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from csda.choices import Device, Edges
+from csda.choices import Device, Edges, Step
 from csda.errors import ModelError, check_choice, require_extra
 from csda.inference.edges import refine_edges
 from csda.inference.network import Network
-from csda.inference.postprocess import logit, postprocess
+from csda.inference.postprocess import drop_specks, fill_holes, fit_forest, logit
 from csda.inference.result import Result
 from csda.inference.runs import Runs
+from csda.inference.second_look import second_look
 from csda.model.folder import ONNX, locate, read_config, read_model_file
 from csda.photos.decode import Photo, PhotoSource
 from csda.photos.prepare import prepare
@@ -51,11 +54,24 @@ class Segmenter:
         if self.edges == "fine":
             photo.pixels()  # Then the network's input comes from this decode, not a second one.
         pixels = photo.resized((settings.size, settings.size))
-        logits, colorspace = self._network.run(prepare(pixels, settings.normalisation))
-        logits = logits - logit(np.array(self.config.threshold, np.float32))
-        logits = postprocess(logits, pixels, self.config.postprocessing, settings.seed)
+        logits, colorspace = self._predict(pixels)
+        steps: dict[Step, Callable[[np.ndarray], np.ndarray]] = {
+            "second-look": lambda first: second_look(
+                first, photo, settings.size, lambda closer: self._predict(closer)[0]
+            ),
+            "drop-specks": drop_specks,
+            "fill-holes": fill_holes,
+            "forest": partial(fit_forest, pixels=pixels, seed=settings.seed),
+        }
+        for step in self.config.postprocessing:
+            logits = steps[step](logits)
         if self.edges == "fine":
             runs = refine_edges(logits, photo.pixels())
         else:
             runs = Runs.from_logits(logits, photo.size)
         return Result(photo, runs, logits, colorspace)
+
+    def _predict(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """Logits whose zero is the model's threshold, and Y."""
+        logits, colorspace = self._network.run(prepare(pixels, self.config.settings.normalisation))
+        return logits - logit(np.array(self.config.threshold, np.float32)), colorspace

@@ -67,6 +67,11 @@ class Settings(BaseModel):
     void_small_pieces: Share = 0.1
     hard_validation: bool = True
 
+    postprocessing: tuple[Literal["second-look", "drop-specks"], ...] = (
+        "second-look",
+        "drop-specks",
+    )
+
     @model_validator(mode="after")
     def _one_channel_without_a_segmentation_net(self) -> Self:
         if not METHODS[self.method].segmentation_net and self.dims != 1:
@@ -101,6 +106,7 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "generated_share": 0.0,
         "void_small_pieces": 0.0,
         "hard_validation": False,
+        "postprocessing": (),
     },
 }
 
@@ -121,7 +127,7 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
             base[rate] = getattr(resolve_settings({"preset": start.preset}), rate) / 4
     method = _validate({"method": chosen.get("method", "csda"), "dims": 1}).method
     if not METHODS[method].segmentation_net:
-        base["dims"] = 1
+        base |= {"dims": 1, "postprocessing": ()}  # Those steps need a segmentation net's logits.
     settings = _validate(base | dict(chosen))
     for name in ("preset", *NETWORK_SETTINGS) if start else ():
         if getattr(settings, name) != getattr(start, name):

@@ -77,22 +77,22 @@ class Photo:
         """The whole photo, shape (H, W, 3). Do not write to it."""
         return _upright(self._decode(1), self.orientation)
 
-    def resized(self, size: Size) -> np.ndarray:
-        """The photo stretched to `size`, from the cheapest decode that has that many pixels."""
+    def resized(self, size: Size, *, decode_for: Size | None = None) -> np.ndarray:
+        """The photo stretched to `size`, from the cheapest decode that has that many pixels.
+
+        Args:
+            decode_for: A smaller size whose decode is good enough.
+        """
         width, height = self._turn(size)
         full_width, full_height = self._stored_size
-        room = min(full_width / width, full_height / height)
+        room = min(np.divide(self.size, decode_for or size))
         scales = (8, 4, 2) if self._is_jpeg else ()
         usable = [scale for scale in (*scales, 1) if scale <= max(room, 1)]
         shrink = next((scale for scale in usable if scale in self._decoded), usable[0])
         # A scaled decode rounds its size up. Resizing by factors keeps the photo in place.
-        pixels = cv2.resize(
-            self._decode(shrink),
-            None,
-            fx=width * shrink / full_width,
-            fy=height * shrink / full_height,
-            interpolation=cv2.INTER_AREA if room >= 1 else cv2.INTER_LINEAR,
-        )
+        fx, fy = width * shrink / full_width, height * shrink / full_height
+        interpolation = cv2.INTER_AREA if max(fx, fy) <= 1 else cv2.INTER_LINEAR
+        pixels = cv2.resize(self._decode(shrink), None, None, fx, fy, interpolation)
         return _upright(pixels[:height, :width], self.orientation)
 
     def fitted(self, long_side: int) -> np.ndarray:
