@@ -23,7 +23,28 @@ def test_every_wrong_setting_is_named_at_once():
         resolve_settings({"epoch": 3, "size": 100, "encoder": "hf-hub:some/one"})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_config_reads_the_same_however_windows_saved_it(tmp_path, encoding):
     (tmp_path / "a.yaml").write_bytes("# Høvsøre\r\nlearning_rate: 1e-4\r\n".encode(encoding))
     assert resolve_settings(read_yaml(tmp_path / "a.yaml")).learning_rate == 0.0001
+
+
+def test_a_configs_values_are_read_by_their_settings_type(tmp_path):
+    (tmp_path / "a.yaml").write_text("epochs: 010\nencoder: null\npretrained: no\nwidths: [4, 8]")
+    read = resolve_settings(read_yaml(tmp_path / "a.yaml"))
+    assert (read.epochs, read.encoder, read.pretrained, read.widths) == (10, None, False, (4, 8))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("epochs: 3\nsize: 64\nepochs: 5", "epochs is given 2 times"),
+        ("max_minutes: 1:30", "max_minutes"),
+        ("epochs: yes", "epochs"),
+        ("seed: 2024-13-45", "seed"),
+    ],
+)
+def test_a_config_that_could_be_misread_is_refused(tmp_path, text, cause):
+    (tmp_path / "a.yaml").write_text(text)
+    with pytest.raises(SettingsError, match=cause):
+        resolve_settings(read_yaml(tmp_path / "a.yaml"))

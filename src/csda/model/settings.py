@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from csda.choices import Loss, MethodName, Preset
-from csda.errors import SettingsError
+from csda.errors import DataError, SettingsError
 from csda.model.methods import METHODS
 from csda.photos.prepare import Normalisation
 
@@ -139,12 +139,15 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML or JSON file of named values."""
-    import yaml  # Segmenting reads no YAML, and its start-up time counts.
+    # Segmenting reads no YAML, and its start-up time counts.
+    from csda.labels.text import explained, read_text
+    from csda.model.yaml_text import parse_yaml
 
     try:
-        values = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
-        raise SettingsError(f"{path} cannot be read as YAML: {error}") from None
+        with explained(path, "YAML"):
+            values = parse_yaml(read_text(path))
+    except DataError as error:
+        raise SettingsError(str(error)) from None
     if not isinstance(values, dict | None):
         raise SettingsError(f"{path} must hold one `name: value` a line.")
     return values or {}
