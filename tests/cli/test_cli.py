@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from csda.cli import app
@@ -65,3 +66,10 @@ def test_segmenting_and_scoring_need_no_training_package(scenes, tmp_path):
 def test_help_imports_nothing_slow():
     result = without(["numpy", "pydantic", "cv2", "onnxruntime", "PIL"], "--help")
     assert (result.returncode, "segment" in result.stdout) == (0, True)
+
+
+def test_odd_exif_prints_no_python_warning(scenes, tmp_path):
+    with Image.open(scenes / "images/site-1/0001.jpg") as photo:
+        photo.save(tmp_path / "a.jpg", exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x05")
+    result = without([], "segment", tmp_path / "a.jpg", "-o", tmp_path / "out")
+    assert (result.returncode, "Warning" in result.stderr) == (0, False)

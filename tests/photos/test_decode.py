@@ -148,3 +148,31 @@ def test_real_samples_decode_as_their_references(real_data):
         assert distance(Photo(folder / name).pixels(), expected) < allowed, name
     for path in (folder / "images").glob("*.*"):
         assert Photo(path).pixels().shape[1::-1] == read_frame(path)[0]
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_padding_in_the_header_is_harmless_and_hides_no_cut(tmp_path, progressive):
+    content = jpeg(picture(320, 240), progressive=progressive)
+    content = content.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1)
+    (tmp_path / "whole.jpg").write_bytes(content)
+    assert distance(Photo(tmp_path / "whole.jpg").pixels(), picture(320, 240)) < 3
+    (tmp_path / "cut.jpg").write_bytes(content[: len(content) // 2] + b"\xff\xd9")
+    with pytest.raises(PhotoError, match="cut short"):
+        Photo(tmp_path / "cut.jpg").resized((64, 64))
+
+
+def test_zeros_may_pad_a_jpeg_but_not_replace_half_of_it(tmp_path):
+    content, zeros = jpeg(picture(1600, 1200)), bytes(10**6) + b"\xff\xd9"
+    (tmp_path / "whole.jpg").write_bytes(content[:-2] + zeros)
+    assert distance(Photo(tmp_path / "whole.jpg").pixels(), picture(1600, 1200)) < 3
+    (tmp_path / "half.jpg").write_bytes(content[: len(content) // 2] + zeros)
+    with pytest.raises(PhotoError, match="cut short"):
+        Photo(tmp_path / "half.jpg").resized((64, 64))
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+@pytest.mark.parametrize("exif", [b"Exif\0\0not a TIFF", b"Exif\0\0MM\0*\0"])
+def test_a_photo_with_damaged_exif_is_read_as_it_is_stored(tmp_path, suffix, exif):
+    picture().save(path := tmp_path / f"a.{suffix}", exif=exif, dpi=(72, 72), lossless=True)
+    assert distance(Photo(path).pixels(), picture()) < 3
+    assert read_frame(path) == ((96, 64), 1)

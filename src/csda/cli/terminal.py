@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -33,7 +34,9 @@ def running() -> Iterator[Progress]:
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
-        with _progress_bars() as progress:
+        with warnings.catch_warnings(), _progress_bars() as progress:
+            # Pillow's remarks on odd metadata name its own source file, and not the photo.
+            warnings.filterwarnings("ignore", module=r"PIL\.")
             yield progress
     except (CsdaError, OSError) as error:
         say(f"Error: {error}")

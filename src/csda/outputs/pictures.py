@@ -50,7 +50,7 @@ def cutout_jpeg(result: Result, margin: int | None) -> bytes:
     try:
         exif = _upright_exif(photo.exif, photo.size)
         image.save(content, "JPEG", quality=95, subsampling="4:4:4", exif=exif, xmp=xmp)
-    except (ValueError, TypeError, struct.error) as error:
+    except (ValueError, TypeError, AttributeError, struct.error) as error:
         cause = f"its EXIF or XMP cannot be written into a cutout ({error})"
         raise UnreadablePhotoError("The photo", cause) from None
     return content.getvalue()

@@ -4,6 +4,7 @@ import io
 import math
 import os
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +29,9 @@ if Image.MAX_IMAGE_PIXELS is not None:
 _TOO_LARGE = f"it is above the limit of {MAX_PIXELS // 10**6} megapixels"
 # What libjpeg says when pixels are missing. Padding between segments loses none.
 _DAMAGE = re.compile(r"Premature end|Corrupt JPEG data: (?!\d+ extraneous bytes .* 0x(?!d[0-7]))")
+_END = b"\xff\xd9"
+_MOST_PADDING = 1 << 16
+"""More zeros than this before the end marker may stand for lost pixels."""
 
 
 class UnreadablePhotoError(PhotoError):
@@ -67,7 +71,7 @@ class Photo:
             if not self._is_jpeg:
                 # First, because Pillow turns a TIFF as it loads it and then drops the tag.
                 self._decoded[1] = _image_to_rgb(image)
-            self.exif = image.getexif()
+            self.exif = _exif(image)
         self.xmp: bytes = image.info.get("xmp", b"")
         self.orientation = _orientation(self.exif)
         self._stored_size: Size = image.size
@@ -129,7 +133,7 @@ def fit(size: Size, long_side: int) -> Size:
 def read_exif(path: Path) -> Image.Exif:
     """A photo's EXIF, without reading a JPEG's pixels."""
     with _explained(path), _open_header(path) as image:
-        exif = image.getexif()
+        exif = _exif(image)
         for directory in (ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo):
             exif.get_ifd(directory)  # A TIFF's are read from the file, which is about to close.
         return exif
@@ -138,7 +142,7 @@ def read_exif(path: Path) -> Image.Exif:
 def read_frame(path: Path) -> tuple[Size, int]:
     """A photo's upright size and its EXIF orientation, without reading a JPEG's pixels."""
     with _explained(path), _open_header(path) as image:
-        orientation = _orientation(image.getexif())
+        orientation = _orientation(_exif(image))
         # Pillow gives a TIFF's size upright already.
         turned = orientation > 4 and image.format != "TIFF"
         return (image.size[::-1] if turned else image.size), orientation
@@ -149,6 +153,14 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     """An image in its stored mode, under the same limits and errors as a photo."""
     with _explained(path), _open_header(path) as image:
         yield image
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    """A viewer shows a photo whose EXIF is damaged, as if it had none."""
+    try:
+        return image.getexif()
+    except (SyntaxError, struct.error):
+        return Image.Exif()
 
 
 def _orientation(exif: Image.Exif) -> int:
@@ -179,7 +191,7 @@ def _explained(name: object) -> Iterator[None]:
     except UnidentifiedImageError:
         cause = "it is empty, or not a JPEG, PNG, TIFF, WebP or BMP image"
         raise UnreadablePhotoError(name, cause) from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, struct.error) as error:
         raise UnreadablePhotoError(name, getattr(error, "strerror", None) or str(error)) from None
 
 
@@ -192,10 +204,21 @@ def _decode_jpeg(content: bytes, size: Size, shrink: int) -> np.ndarray:
         if _DAMAGE.search(str(error)):
             raise ValueError(f"the file is cut short or damaged ({error})") from None
         # Strict decoding also stops at harmless padding and at rare chroma layouts.
-        image = Image.open(io.BytesIO(content), formats=FORMATS)
-        image.draft("RGB", (size[0] // shrink, size[1] // shrink))
-        return _image_to_rgb(image)
+        pixels = _decode_leniently(content, size, shrink)
+        # libjpeg names only its first complaint. A whole picture ignores the bytes after it.
+        body = content.removesuffix(_END)
+        kept = body[: len(body.rstrip(b"\0")) + _MOST_PADDING]
+        if "marker 0xd9" not in str(error) or len(kept) < len(body):
+            extended = _decode_leniently(kept + bytes(range(1, 255)) + _END, size, shrink)
+            if not np.array_equal(pixels, extended):
+                raise ValueError("the file is cut short or damaged") from None
     return pixels
+
+
+def _decode_leniently(content: bytes, size: Size, shrink: int) -> np.ndarray:
+    image = Image.open(io.BytesIO(content), formats=FORMATS)
+    image.draft("RGB", (size[0] // shrink, size[1] // shrink))
+    return _image_to_rgb(image)
 
 
 def _array_to_image(array: np.ndarray) -> Image.Image:
