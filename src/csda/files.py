@@ -6,7 +6,7 @@ import json
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import xxhash
@@ -74,13 +74,17 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
 
 
 @contextmanager
-def claim_folder(folder: Path, command: str, own_names: Sequence[str] = ()) -> Iterator[Path]:
+def claim_folder(
+    folder: Path, command: str, own_names: Sequence[str] = (), inputs: Iterable[Path] = ()
+) -> Iterator[Path]:
     """Hold an output folder for one run of `command`, and yield its state folder.
 
     The folder must be new, empty, or made by the same command. The lock dies with its process.
+    A run that fails before it writes a file leaves nothing behind.
 
     Args:
         own_names: Files that may be there even in a folder that was copied without its state.
+        inputs: What the run reads, and so must not replace.
     """
     state = folder / STATE_FOLDER
     owner = state / f"{command}.owner"
@@ -93,6 +97,11 @@ def claim_folder(folder: Path, command: str, own_names: Sequence[str] = ()) -> I
                 f"{folder} holds files that csda {command} did not write "
                 f"({', '.join(foreign[:3])}). Give a new or empty folder to -o."
             )
+    if inside := [path for path in inputs if folder.resolve() in path.resolve().parents]:
+        raise OutputError(
+            f"The photos lie inside {folder}, such as {inside[0]}. Give another folder to -o."
+        )
+    made = [path for path in (state, *state.parents) if not path.exists()]
     state.mkdir(parents=True, exist_ok=True)
     lock = FileLock(state / "lock")
     try:
@@ -101,13 +110,24 @@ def claim_folder(folder: Path, command: str, own_names: Sequence[str] = ()) -> I
         raise OutputError(
             f"Another csda run is writing to {folder}. Wait for it, or give another folder to -o."
         ) from None
+    is_unused = False
     try:
         owner.touch()
         for leftover in folder.glob(".*.partial"):
             leftover.unlink()
         yield state
+    except Exception:
+        # Left there, the state would hide any photos that are put in this folder later.
+        files = (path for path in folder.rglob("*") if not path.is_dir())
+        is_unused = bool(made) and all(path in (owner, state / "lock") for path in files)
+        raise
     finally:
         lock.release()
+        if is_unused:
+            with suppress(OSError):
+                shutil.rmtree(state)
+                for path in made[1:]:
+                    path.rmdir()
 
 
 def remove_folder(folder: Path) -> None:

@@ -256,3 +256,22 @@ def test_a_model_of_a_later_format_asks_for_an_upgrade(run, tmp_path):
     (model / "config.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(ModelError, match="Upgrade csda"):
         run(model=model)
+
+
+def test_our_own_pictures_are_not_segmented_into_their_own_folder(card, out, tiny_model):
+    csda.segment(card, out, model=tiny_model, save="cutout")
+    before = contents(out)
+    with pytest.raises(OutputError, match="lie inside"):
+        csda.segment(out / "cutout", out, model=tiny_model)
+    assert contents(out) == before
+
+
+def test_an_output_folder_given_as_photos_is_named_as_one(run, out, tmp_path):
+    run()
+    with pytest.raises(PhotoError, match=r"csda wrote are not searched: .*out"):
+        csda.segment(out, tmp_path / "again")
+
+
+def test_a_shell_pattern_may_match_the_output_folder_on_the_second_run(card, tiny_model):
+    for reused in (0, 3):
+        assert csda.segment(list(card.glob("*")), card / "out", model=tiny_model).reused == reused

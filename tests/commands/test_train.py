@@ -156,3 +156,23 @@ def test_each_photo_is_decoded_once_and_a_copy_of_a_test_photo_is_left_out(
     assert csda.train(data, tmp_path / "model", **tiny).train_photos == 6
     assert decode.call_count == 19
     assert "Leak: train/copy.jpg" in caplog.text
+
+
+def test_data_given_twice_is_the_same_training_as_once(scenes, tiny, tiny_model, tmp_path):
+    (tmp_path / "link").symlink_to(scenes)
+    model = shutil.copytree(tiny_model, tmp_path / "model")
+    summary = csda.train([scenes, tmp_path / "link", scenes], model, **tiny)
+    assert (summary.train_photos, summary.val_photos) == (6, 6)
+
+
+def test_one_photo_with_two_labels_is_refused(scenes, tiny, tmp_path):
+    row = f"{scenes}/images/site-1/0001.jpg,{scenes}/masks/site-2/0001.png"
+    (tmp_path / "other.csv").write_text(f"image,mask\n{row}")
+    with pytest.raises(DataError, match=r"0001\.jpg is in two DATA"):
+        csda.train([scenes, tmp_path / "other.csv"], tmp_path / "model", **tiny)
+
+
+def test_a_refused_run_leaves_nothing_behind(scenes, tiny, tmp_path):
+    with pytest.raises(SettingsError, match="no_such_encoder"):
+        csda.train(scenes, tmp_path / "models/new", **tiny | {"encoder": "no_such_encoder"})
+    assert list(tmp_path.iterdir()) == []

@@ -302,3 +302,15 @@ def test_real_exports_match_their_tools_own_masks(real_data):
     example = load_dataset(folder / "voc/labelformat", foreground="person").examples[0]
     expected = np.asarray(Image.open(folder / "voc/labelformat/SegmentationClass/2007_000032.png"))
     assert np.array_equal(example.read_label(), np.where(expected == 255, 255, expected == 15))
+
+
+def test_a_manifest_is_found_in_any_letter_case(tmp_path):
+    rows = "image,mask,split\nimages/a.jpg,masks/a.png,test"
+    write(tmp_path, {"images/a.jpg": PHOTO, "masks/a.png": MASK, "Manifest.CSV": rows})
+    assert [example.split for example in load_dataset(tmp_path).examples] == ["test"]
+
+
+def test_a_folder_of_review_folders_is_told_to_name_them(tmp_path):
+    write(tmp_path, {"fixes/a.jpg": PHOTO, "fixes/.csda/lock": ""})
+    with pytest.raises(DataError, match="such as fixes, by its own path"):
+        load_dataset(tmp_path)

@@ -17,7 +17,6 @@ from csda.errors import (
     DataError,
     ModelError,
     NoLabelsError,
-    OutputError,
     PhotoError,
     check_choice,
     name_some,
@@ -84,9 +83,7 @@ def colorspace(
     if METHODS[method := segmenter.config.settings.method].colorspace_net is None:
         raise ModelError(f"{model} is a {method} model, which has no colorspace.")
     sources, unreadable = _find(as_paths(photos), split, foreground, unlabelled, progress)
-    if any(source.photo.resolve().is_relative_to(out.resolve()) for source in sources):
-        raise OutputError(f"The photos lie inside {out}. Give another folder to -o.")
-    with claim_folder(out, "colorspace"):
+    with claim_folder(out, "colorspace", inputs=(source.photo for source in sources)):
         for name in _FOLDERS:
             remove_folder(out / name)
         return _draw_all(segmenter, sources, out, ColorspaceSummary(failed=unreadable), progress)

@@ -91,7 +91,10 @@ def segment(
     if "colorspace" in kinds and METHODS[method].colorspace_net is None:
         raise SettingsError(f"A {method} model has no colorspace. Leave it out of --save.")
     runner = partial(cluster.map_on_ray, gpu=device == "cuda") if ray else map_in_threads
-    with cluster.connect(ray) if ray else nullcontext(), claim_folder(out, "segment") as state:
+    with (
+        cluster.connect(ray) if ray else nullcontext(),
+        claim_folder(out, "segment", inputs=paths) as state,
+    ):
         if ray:
             # The state folder too: an empty mount point has the right path and none of the files.
             wanted = [search.root / search.photos[0], state.absolute()]
@@ -177,6 +180,9 @@ def _find(paths: Sequence[Path], exclude: Sequence[str]) -> Search:
         message = f"There are no JPEG, PNG, TIFF, WebP or BMP photos in {name_some(paths)}."
         if search.unsupported:
             message += f" Convert these to JPEG first: {name_some(search.unsupported)}."
+        if search.outputs:
+            outputs = name_some([search.root / name for name in search.outputs])
+            message += f" Folders that csda wrote are not searched: {outputs}."
         if search.unreadable:
             message += f" These folders cannot be read: {name_some(list(search.unreadable))}."
         raise PhotoError(message)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from csda.choices import Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.datasets.example import Dataset
-from csda.datasets.leaks import without_leaks
+from csda.datasets.leaks import without_leaks, without_repeats
 from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import OutputError, require_extra
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_CHECKPOINT = "checkpoint.pt"
 HISTORY_COLUMNS = (
     *("epoch", "minutes", "learning_rate", "train_loss"),
     *("val_loss", "val_iou", "separation", "spread"),
@@ -82,6 +83,7 @@ def train(
         )
         for path in as_paths(data)
     ]
+    datasets = without_repeats(datasets)
     is_model = (out / folder.CONFIG).exists() and read_config(out) is not None
     with claim_folder(out, "train", folder.MODEL_FILES if is_model else ()) as state:
         try:
@@ -90,6 +92,9 @@ def train(
             _train(splits, config_now, out, state / "run", start_folder, overwrite, progress)
         finally:
             remove_folder(state / "photos")
+            # With nothing to continue from, the run must not stand in the way of another.
+            if not (state / "run" / _CHECKPOINT).exists():
+                remove_folder(state / "run")
     result = read_config(out)
     return TrainSummary(
         out, len(splits[0]), len(splits[1]), result.best_epoch, result.validation_iou
@@ -155,7 +160,7 @@ def _train(
             config.settings,
             *splits,
             start=start,
-            checkpoint_path=run / "checkpoint.pt",
+            checkpoint_path=run / _CHECKPOINT,
             progress=progress,
         )
         _write_model(out, run / "model", config, trained)

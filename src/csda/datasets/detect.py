@@ -25,8 +25,7 @@ def list_data(path: Path) -> tuple[Path, Listing]:
     place = Path(os.path.abspath(path))  # noqa: PTH100 (links keep the names that the user sees)
     if place.is_file() and place.suffix.lower() == ".zip":
         place = unpack(place)
-    if (place / MANIFEST).is_file():
-        place /= MANIFEST
+    place = next((file for file in place.glob("*") if file.name.lower() == MANIFEST), place)
     suffix = place.suffix.lower()
     if place.is_dir():
         search = _search(place, path)
@@ -65,5 +64,7 @@ def _search(folder: Path, given: Path) -> Search:
         why = search.unreadable.get(
             ".", "Export the labels with their images, or put those beside them"
         )
+        if search.outputs:
+            why = f"Give a folder that csda wrote, such as {search.outputs[0]}, by its own path"
         raise DataError(f"{given} comes with no photos. {why}.")
     return search

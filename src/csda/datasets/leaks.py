@@ -3,10 +3,14 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from csda.datasets.example import SPLITS, Example
+import numpy as np
+
+from csda.datasets.example import SPLITS, Dataset, Example
+from csda.errors import DataError
 from csda.photos.copies import near_pairs
 
 _LISTED_LEAKS = 20
@@ -77,4 +81,27 @@ def without_leaks(examples: Sequence[Example], signatures: Mapping[Path, str]) -
             "Every %s photo is a copy of a held-out one, so scores say nothing about new photos.",
             " and ".join(sorted(stuck)),
         )
+    return kept
+
+
+def without_repeats(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """Keep a photo's file only in the first data set that has it. The others must agree."""
+    earlier: dict[Path, Example] = {}
+    kept = []
+    for dataset in datasets:
+        new = []
+        for example in dataset.examples:
+            if (first := earlier.get(example.photo.resolve())) is None:
+                new.append(example)
+            elif first.split != example.split or not np.array_equal(
+                first.read_label(), example.read_label()
+            ):
+                raise DataError(
+                    f"{example.photo} is in two DATA, with different labels or splits. "
+                    "Leave it out of one."
+                )
+        if repeats := len(dataset.examples) - len(new):
+            log.warning("%d photos are in an earlier DATA too, and are used once.", repeats)
+        earlier |= {example.photo.resolve(): example for example in new}
+        kept.append(replace(dataset, examples=tuple(new)))
     return kept

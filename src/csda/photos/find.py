@@ -25,6 +25,7 @@ class Search:
     Attributes:
         unsupported: Images of a kind that we do not read.
         unreadable: Folders that could not be listed, with the cause.
+        outputs: Folders that were left out, because csda wrote them.
         others: Files that are no images. Only a search of labelled data lists them.
     """
 
@@ -32,6 +33,7 @@ class Search:
     photos: list[str] = field(default_factory=list)
     unsupported: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
+    outputs: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
 
 
@@ -112,6 +114,7 @@ class _Walk:
             return
         is_output = any(entry.name == STATE_FOLDER for entry in entries)
         if is_output and not (self.is_data and name == "."):
+            self.search.outputs.append(name)
             return
         for entry in entries:
             child = entry.name if name == "." else f"{name}/{entry.name}"
