@@ -213,3 +213,9 @@ def test_a_mistake_writes_nothing(folder, results, options, error):
     with pytest.raises(error):
         csda.review(results, folder, **options)
     assert not folder.exists()
+
+
+def test_a_list_may_be_typed_on_another_system(results, folder, tmp_path):
+    (tmp_path / "list.txt").write_text('.\\T01\\a.jpg \n\t"t02/A.JPG"\n')
+    csda.review(results, folder, listed=tmp_path / "list.txt")
+    assert photos_in(folder) == ["T01__a.jpg", "T02__a.jpg"]

@@ -1,8 +1,10 @@
 """Pick the photos that are most worth correcting."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from csda.datasets.layouts.listing import fold
 from csda.errors import DataError, name_some
 from csda.labels.text import read_text
 from csda.outputs.ledger import Entry
@@ -21,7 +23,14 @@ def worst_first(entries: Iterable[Entry]) -> list[Entry]:
 
 def listed_in(path: Path, entries: Mapping[str, Entry]) -> list[Entry]:
     """A photo a line, named as in the report or in `results.csv`."""
-    names = [line.removeprefix("./") for line in read_text(path).split("\n") if line.strip()]
+    lines = [line for line in read_text(path).split("\n") if line.strip()]
+    loosely = defaultdict(list)
+    for photo in entries:
+        loosely[_as_typed(photo)].append(photo)
+    names = []
+    for line in lines:
+        fitting = loosely[_as_typed(line)]
+        names.append(fitting[0] if len(fitting) == 1 else line.removeprefix("./"))
     if not names:
         raise DataError(f"{path} lists no photos.")
     if unknown := [name for name in names if name not in entries or not entries[name].files]:
@@ -30,3 +39,8 @@ def listed_in(path: Path, entries: Mapping[str, Entry]) -> list[Entry]:
             "Write one photo a line, as the report names it."
         )
     return [entries[name] for name in dict.fromkeys(names)]
+
+
+def _as_typed(name: str) -> str:
+    """Without what editors, spreadsheets and other systems add or change."""
+    return fold(name).strip().strip('"').removeprefix("./")
