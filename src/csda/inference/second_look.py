@@ -26,7 +26,7 @@ def second_look(
         predict: From RGB (size, size, 3) to such logits.
     """
     cells, likely = len(logits), (logits > -1).view(np.uint8)
-    half_width = cv2.distanceTransform(likely, cv2.DIST_L2, 3).max()
+    half_width = float(cv2.distanceTransform(likely, cv2.DIST_L2, 3).max())
     if not 0 < 2 * half_width - 1 < _THIN * cells:
         return logits
     left, top, width, height = cv2.boundingRect(likely)
