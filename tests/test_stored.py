@@ -1,0 +1,71 @@
+"""Folders of format 1, which every later release must read. Never write `stored/` again.
+
+They come from generated photos. The model's threshold is set so that its masks are not uniform,
+and its report, which nothing reads, is left out for its size.
+"""
+
+import csv
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import csda
+from csda.datasets.load import load_dataset
+from csda.model.folder import read_config
+from csda.photos.decode import Photo
+from csda.photos.prepare import prepare
+from csda.training.networks import build_model, load_weights
+
+PHOTOS = [f"site-{site}/0001.jpg" for site in (1, 2, 3)]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(Path(__file__).parent / "stored", tmp_path / "stored")
+
+
+def stored_mask(stored, photo):
+    return np.asarray(Image.open((stored / "out/masks" / photo).with_suffix(".png"))) > 0
+
+
+def test_a_stored_model_gives_its_masks_and_its_weights_still_load(stored):
+    config, segmenter = read_config(stored / "model"), csda.Segmenter(stored / "model")
+    network = build_model(config.settings, download=False).eval()
+    load_weights(network, stored / "model")
+    for name in PHOTOS:
+        photo = Photo(stored / "photos" / name)
+        result = segmenter.segment(photo)
+        assert (result.mask == stored_mask(stored, name)).mean() > 0.98
+        with torch.no_grad():
+            y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
+        assert result.small_colorspace == pytest.approx(y[0].numpy(), abs=1e-3)
+
+
+def test_a_stored_model_knows_the_photos_that_it_trained_on(stored, tmp_path):
+    (stored / "photos").rename(stored / "images")
+    (stored / "out/masks").rename(stored / "masks")
+    for photo in stored.glob("images/*/*.jpg"):
+        Image.open(photo).save(photo, quality=95)
+    assert csda.evaluate(stored, tmp_path / "scores", model=stored / "model")["trained_on"] == 1
+
+
+def test_stored_results_are_continued_and_nothing_is_redone(stored):
+    table = (stored / "out/results.csv").read_text()
+    summary = csda.segment(stored / "photos", stored / "out", model=stored / "model", save="coco")
+    assert (summary.reused, summary.segmented, summary.edited) == (3, 0, [])
+    assert not (stored / "out/earlier").exists()
+    assert (stored / "out/results.csv").read_text() == table
+    assert [row["photo"] for row in csv.DictReader(table.splitlines())] == PHOTOS
+
+
+def test_a_stored_review_tells_corrected_accepted_and_untouched_apart(stored):
+    dataset = load_dataset(stored / "review")
+    corrected, accepted = dataset.examples
+    assert [corrected.name, accepted.name, *dataset.untouched] == PHOTOS
+    assert corrected.read_label().sum() == corrected.read_label()[20:30, 10:40].sum() == 300
+    assert (accepted.read_label() == stored_mask(stored, accepted.name)).mean() > 0.9
+    assert csda.review(stored / "out", stored / "review").added == 0
