@@ -8,6 +8,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from csda.cli import app
+from csda.cli.terminal import running
 
 
 def csda(*arguments):
@@ -73,3 +74,12 @@ def test_odd_exif_prints_no_python_warning(scenes, tmp_path):
         photo.save(tmp_path / "a.jpg", exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x05")
     result = without([], "segment", tmp_path / "a.jpg", "-o", tmp_path / "out")
     assert (result.returncode, "Warning" in result.stderr) == (0, False)
+
+
+def test_a_progress_bar_counts_to_the_true_total_from_its_first_frame(monkeypatch, capsys):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with running() as progress:
+        progress("Segmenting", 1, 18)
+    shown = capsys.readouterr().err
+    assert ("/18" in shown, "/100" in shown) == (True, False)

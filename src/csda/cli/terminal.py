@@ -61,7 +61,7 @@ def _progress_bars() -> Iterator[Progress]:
 
     def show(stage: str, done: int, total: int) -> None:
         if stage not in tasks:
-            tasks[stage] = bars.add_task(stage)
+            tasks[stage] = bars.add_task(stage, total=total)
         bars.update(tasks[stage], completed=done, total=total, visible=done < total)
 
     with bars:
