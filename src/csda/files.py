@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import shutil
+import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -29,6 +30,11 @@ _SYSTEM_FILES = {
 def is_clutter(name: str) -> bool:
     """Whether a file or folder is hidden, or one that an operating system leaves behind."""
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
+
+
+def comparable(name: str) -> str:
+    """A name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def fingerprint(content: bytes) -> str:

@@ -10,10 +10,10 @@ from pathlib import Path
 from csda.corrections.formats import Outlines, add_outlines, labelled_stems, to_outlines
 from csda.datasets.proposals import RECORD, Proposal, Record, write_record
 from csda.errors import DataError, OutputError, PhotoError
-from csda.files import fingerprint, write_atomic
+from csda.files import comparable, fingerprint, write_atomic
 from csda.labels.masks import read_prediction
 from csda.outputs.ledger import Entry
-from csda.outputs.names import comparable, mask_name
+from csda.outputs.names import mask_name
 from csda.photos.copies import near_pairs, photo_signature
 from csda.photos.decode import Photo
 from csda.progress import Progress

@@ -1,8 +1,9 @@
 """The names of outputs. Each photo gets its own."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+
+from csda.files import comparable
 
 RESULTS, REPORT = "results.csv", "report.html"
 COCO, CVAT = "coco/annotations/instances_default.json", "cvat/annotations.xml"
@@ -30,11 +31,6 @@ def output_stems(photos: Sequence[str]) -> dict[str, str]:
         stems[photo] = stem
         taken.add(comparable(stem))
     return stems
-
-
-def comparable(name: str) -> str:
-    """A name as Windows and macOS compare it."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def mask_name(stem: str) -> str:

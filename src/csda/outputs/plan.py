@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from csda.errors import OutputError, PhotoError
+from csda.files import comparable
 from csda.outputs.correction import Correction
 from csda.outputs.ledger import Entry, Ledger, Stamp
-from csda.outputs.names import LABELME, comparable, output_stems
+from csda.outputs.names import LABELME, output_stems
 from csda.photos.capture import read_capture
 from csda.photos.decode import read_exif
 from csda.photos.find import Search

@@ -1,6 +1,5 @@
 """What a layout finds in a folder."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from csda.datasets.example import Split
 from csda.errors import DataError
+from csda.files import comparable
 from csda.labels.classes import LabelClass
 from csda.labels.drawing import Drawing
 
@@ -53,4 +53,4 @@ class Listing:
 
 def fold(name: str) -> str:
     """A path as Windows and macOS compare it, where many label files are written."""
-    return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
+    return comparable(name.replace("\\", "/"))
