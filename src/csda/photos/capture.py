@@ -23,10 +23,11 @@ def read_capture(exif: Image.Exif) -> Capture:
     latitude = _signed(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef) == "S")
     longitude = _signed(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef) == "W")
     altitude = _signed((gps.get(GPS.GPSAltitude),), gps.get(GPS.GPSAltitudeRef) in (1, b"\x01"))
+    is_on_earth = abs(latitude or 0) <= 90 and abs(longitude or 0) <= 180
     time = _time(exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal))
     return (
         Capture(latitude, longitude, altitude, time)
-        if latitude or longitude
+        if is_on_earth and (latitude or longitude)
         else Capture(time=time)
     )
 

@@ -53,6 +53,10 @@ def compose(
     for _ in range(rng.integers(1, 4) if subject == "blade" and rng.random() < 0.25 else 0):
         hub = rng.uniform(0, aspect), rng.uniform(0.15, 0.65)
         painter.turbine(hub, log_uniform(rng, 0.04, 0.28), is_blade=False)
+    for _ in range(
+        rng.integers(1, 3) if rng.random() < (0.3 if subject == "nothing" else 0.12) else 0
+    ):
+        painter.far_tower()
     if subject != "turbine" and rng.random() < (0.2 if subject == "nothing" else 0.12):
         painter.near_tower()
     if subject != "nothing" and rng.random() < 0.2:

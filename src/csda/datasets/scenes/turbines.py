@@ -59,6 +59,13 @@ class Painter:
         top = rng.uniform(0, self.canvas.aspect), -0.1
         self._tower(straight(top, rng.normal(DOWN, 0.025), 1.2, widths), rng.uniform(1, 3))
 
+    def far_tower(self) -> None:
+        """One that stands in the landscape, with its rotor above the frame."""
+        rng = self.rng
+        widths = log_uniform(rng, 0.008, 0.06) * (1 + rng.uniform(0.1, 0.7) * ALONG)
+        top, length = (rng.uniform(0, self.canvas.aspect), -0.05), rng.uniform(0.25, 1.1)
+        self._tower(straight(top, rng.normal(DOWN, 0.04), length, widths), rng.uniform(1, 2.5))
+
     def turbine(self, hub: Point, radius: float, *, is_blade: bool) -> None:
         """A rotor of `radius` canvas heights, seen from any side, on its nacelle and tower."""
         rng = self.rng
