@@ -69,7 +69,7 @@ def main() -> None:
     print("| Photos | Count | csda IoU | Misses | Peer IoU | Misses |\n" + "|---" * 6 + "|")
     ranked = []
     for name, (data, split) in sets.items():
-        out, options = args.work / f"{name}-{args.split}", {"split": split, "foreground": "1"}
+        out, options = args.work / f"scores-{name}", {"split": split, "foreground": "1"}
         results = [csda.evaluate(data, out, model=args.model, **options)]
         if name != "wta":
             ranked += csv.DictReader((out / "photos.csv").read_text().splitlines())

@@ -12,7 +12,7 @@ from csda import Segmenter
 from csda.datasets.scenes.scene import generate_scene
 from csda.reports.colorspace import colorspace_pictures
 
-SEED, SIZE = 11, (480, 360)
+SEED, SIZE = 28, (480, 360)
 
 photo, _ = generate_scene(SEED, SIZE, "blade")
 result = Segmenter().segment(photo)
