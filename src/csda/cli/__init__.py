@@ -1,5 +1,6 @@
 """Parses and prints. Nothing slow is imported until a command runs."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -43,4 +44,6 @@ def _csda(
 
 
 def main() -> None:
+    # The commands run a photo a core, so OpenCV's own threads would only get in the way.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     app(prog_name="csda")
