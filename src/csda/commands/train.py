@@ -84,11 +84,13 @@ def train(
         for path in as_paths(data)
     ]
     datasets = without_repeats(datasets)
-    is_model = (out / folder.CONFIG).exists() and read_config(out) is not None
+    is_model = (out / folder.CONFIG).exists()
+    if is_model:
+        read_config(out)  # Refuses another tool's config.json before anything is written.
     with claim_folder(out, "train", folder.MODEL_FILES if is_model else ()) as state:
         try:
             splits = _read_splits(datasets, state / "photos", settings, parent is None, progress)
-            config_now = _describe_run(splits, settings, start_folder)
+            config_now = _describe_run(splits, settings, start_folder, parent)
             _train(splits, config_now, out, state / "run", start_folder, overwrite, progress)
         finally:
             remove_folder(state / "photos")
@@ -122,9 +124,10 @@ def _read_splits(
     return train, val
 
 
-def _describe_run(splits: "Splits", settings: Settings, start: Path | None) -> ModelConfig:
+def _describe_run(
+    splits: "Splits", settings: Settings, start: Path | None, parent: ModelConfig | None
+) -> ModelConfig:
     train, val = splits
-    parent = read_config(start) if start else None
     contents = [
         [(photo.seen.fingerprint, photo.label) for photo in split] for split in (train, val)
     ]
