@@ -1,4 +1,4 @@
-"""Folders of format 1, which every later release must read. Never write `stored/` again.
+"""Folders of each format, which every later release must read. Never change one in `stored/`.
 
 They come from generated photos. The model's threshold is set so that its masks are not uniform,
 and its report, which nothing reads, is left out for its size.
@@ -43,6 +43,21 @@ def test_a_stored_model_gives_its_masks_and_its_weights_still_load(stored):
         with torch.no_grad():
             y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
         assert result.small_colorspace == pytest.approx(y[0].numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize(("version", "decoder"), [(1, "join"), (2, "add")])
+def test_a_stored_model_on_an_encoder_gives_its_colorspace_both_ways(stored, version, decoder):
+    model, photo = stored / f"encoder-model-{version}", Photo(stored / "photos" / PHOTOS[0])
+    settings, expected = read_config(model).settings, np.load(model / "y.npy")
+    assert settings.decoder == decoder
+    network = build_model(settings, download=False).eval()
+    load_weights(network, model)
+    with torch.no_grad():
+        y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
+    assert y[0].numpy() == pytest.approx(expected, abs=1e-3)
+    assert csda.Segmenter(model).segment(photo).small_colorspace == pytest.approx(
+        expected, abs=1e-3
+    )
 
 
 def test_a_stored_model_knows_the_photos_that_it_trained_on(stored, tmp_path):

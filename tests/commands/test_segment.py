@@ -253,7 +253,7 @@ def test_gps_is_only_in_the_table_and_no_file_holds_a_path(run, out, tmp_path):
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(run, tmp_path):
     model = shutil.copytree(BUNDLED, tmp_path / "model", ignore=shutil.ignore_patterns("model.*"))
-    (model / "config.json").write_text(json.dumps({"format_version": 2}))
+    (model / "config.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(ModelError, match="Upgrade csda"):
         run(model=model)
 

@@ -14,8 +14,9 @@ def test_a_unet_keeps_any_size(size):
     assert UNet(3, 4, (2, 2, 2, 2, 2)).eval()(torch.rand(2, 3, *size)).shape == (2, 4, *size)
 
 
-def test_an_encoder_unet_halves_any_size():
-    net = EncoderUNet("mobilenetv3_small_050", 4, (4, 4, 4, 4, 4), pretrained=False).eval()
+@pytest.mark.parametrize("decoder", ["add", "join"])
+def test_an_encoder_unet_halves_any_size(decoder):
+    net = EncoderUNet("mobilenetv3_small_050", 4, (4, 4, 4, 4, 4), False, decoder).eval()
     for height, width in SIZES:
         expected = (1, 4, (height + 1) // 2, (width + 1) // 2)
         assert net(torch.rand(1, 3, height, width)).shape == expected

@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -11,7 +11,7 @@ from csda.choices import Step
 from csda.errors import ModelError
 from csda.model.settings import Settings, describe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG, WEIGHTS, ONNX = "config.json", "model.safetensors", "model.onnx"
 HISTORY, REPORT = "history.csv", "report.html"
 MODEL_FILES = (WEIGHTS, ONNX, HISTORY, REPORT, CONFIG)
@@ -71,9 +71,12 @@ def read_model_file(folder: Path, name: str) -> bytes:
 def read_config(folder: Path) -> ModelConfig:
     try:
         values = json.loads(read_model_file(folder, CONFIG))
-        if isinstance(values, dict) and values.get("format_version", 1) != FORMAT_VERSION:
+        version = values.get("format_version") if isinstance(values, dict) else None
+        if version == 1:
+            values = _from_format_1(values)
+        elif version not in (None, FORMAT_VERSION):
             raise ModelError(
-                f"{folder} has format {values['format_version']}, and this csda reads format "
+                f"{folder} has format {version}, and this csda reads formats up to "
                 f"{FORMAT_VERSION}. Upgrade csda."
             )
         return ModelConfig.model_validate(values)
@@ -81,3 +84,10 @@ def read_config(folder: Path) -> ModelConfig:
         raise ModelError(f"{folder / CONFIG} is no csda config:\n{describe(error)}") from None
     except ValueError as error:
         raise ModelError(f"{folder / CONFIG} is not JSON: {error}") from None
+
+
+def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had one decoder for a timm encoder, and no setting for it."""
+    if isinstance(values.get("settings"), dict) and values["settings"].get("encoder"):
+        values["settings"]["decoder"] = "join"
+    return values | {"format_version": 2}

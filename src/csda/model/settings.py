@@ -36,8 +36,9 @@ class Settings(BaseModel):
     # A bare name: timm would take one with a prefix for a repository or a folder to load from.
     encoder: Annotated[str, Field(pattern=r"^[\w.]+$")] | None = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
-    widths: Widths = (16, 32, 48, 64, 96)
-    segmentation_widths: Widths = (8, 16)
+    decoder: Literal["add", "join"] = "add"
+    widths: Widths = (16, 32, 48, 64, 128)
+    segmentation_widths: Widths = (4, 8)
 
     loss: Loss = "delta"
     discriminant_weight: Weight = 0.3
@@ -110,7 +111,10 @@ PRESETS: dict[Preset, dict[str, Any]] = {
     },
 }
 
-NETWORK_SETTINGS = ("method", "normalisation", "dims", "encoder", "widths", "segmentation_widths")
+NETWORK_SETTINGS = (
+    *("method", "normalisation", "dims"),
+    *("encoder", "decoder", "widths", "segmentation_widths"),
+)
 """What the weights depend on, and so what training from another model cannot change."""
 
 ADAPTING: dict[str, Any] = {"epochs": 8, "max_minutes": None, "early_size": None}

@@ -3,10 +3,11 @@
 from csda.nn.contiguity import contiguity_loss
 from csda.nn.dice import dice_loss
 from csda.nn.discriminant import CSDALoss
+from csda.nn.encoder_unet import EncoderUNet
 from csda.nn.focal import focal_loss
 from csda.nn.scatter import ClassStatistics, class_statistics
 from csda.nn.stacked import Prediction, StackedModel
-from csda.nn.unet import EncoderUNet, UNet
+from csda.nn.unet import UNet
 
 __all__ = [
     "CSDALoss",

@@ -36,7 +36,7 @@ def _photo_net(settings: Settings, outputs: int, download: bool) -> nn.Module:
     pretrained = download and settings.pretrained
     logging.getLogger("timm").setLevel(logging.ERROR)  # It warns that the classifier goes unused.
     try:
-        return EncoderUNet(settings.encoder, outputs, settings.widths, pretrained)
+        return EncoderUNet(settings.encoder, outputs, settings.widths, pretrained, settings.decoder)
     except (RuntimeError, ValueError) as error:
         raise SettingsError(f"The encoder {settings.encoder} cannot be used: {error}.") from None
     except OSError as error:
