@@ -1,4 +1,5 @@
-# The bundled model: the default preset, for longer. docs/model-card.md has the command.
-epochs: 48
-steps_per_epoch: 250
-max_minutes: 58
+# The bundled model: the default preset, for longer. bundled.py trains it.
+epochs: 24
+steps_per_epoch: 450
+batch_size: 12
+average_steps: 500

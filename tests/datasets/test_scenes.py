@@ -1,9 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from csda.datasets.scenes.canvas import Canvas, straight
+from csda.datasets.scenes.canvas import ALONG, Canvas, straight
+from csda.datasets.scenes.perspective import View
 from csda.datasets.scenes.scene import generate_scene
 from csda.datasets.variants import all_blade, no_blade, turned
 
@@ -25,6 +27,29 @@ def test_a_scene_depends_on_its_seed_alone_and_shows_its_subject(seed, subject):
     photo, mask = generate_scene(seed, (180, 120), subject)
     assert np.array_equal(photo, generate_scene(seed, (180, 120), subject)[0])
     assert mask.any() == (subject != "nothing")
+
+
+@given(st.floats(0, 7), st.floats(-0.6, 1.2))
+def test_a_view_shows_its_target_where_asked_and_parts_where_their_corners_fall(yaw, dip):
+    target, place = np.array([0.3, -0.2, 0.1]), np.array([0.6, 0.4])
+    view = View.aimed(target, place, 1.5, yaw=yaw, dip=dip, scale=2, focal=1.5)
+    [found], [scale] = view.project(target[None])
+    assert [*found, scale] == pytest.approx([*place, 2])
+
+    def painted(beam):
+        canvas = Canvas(np.zeros((200, 300, 3), np.uint8), np.zeros((200, 300), np.uint8), 1.5)
+        canvas.paint(beam, WHITE, is_blade=True)
+        return canvas.blade / 255
+
+    right, down, forward = view.axes * 0.1
+    corners = target + np.array([right + forward, down, -right - forward, -down])
+    area = cv2.contourArea((view.project(corners)[0] * 200).astype(np.float32))
+    assert painted(view.face(corners)).sum() == pytest.approx(area, rel=0.02)
+    half = np.full_like(ALONG, 0.025)
+    level = painted(view.rod(target - 50 * right, target + 50 * right, -half, half))
+    assert level[70:90].mean() == pytest.approx(1, abs=0.01)
+    assert level.sum() == pytest.approx(20 * 300, rel=0.01)
+    assert view.rod(view.eye - forward, view.eye - 9 * forward, -half, half) is None
 
 
 def test_harder_copies_keep_the_label_on_the_photo():

@@ -10,7 +10,7 @@ from csda.progress import silent
 from csda.training import schedule
 from csda.training.networks import build_model
 from csda.training.objective import total_loss
-from csda.training.pasting import cut_backdrop, cut_skin
+from csda.training.pasting import cut_backdrop, cut_skin, transplant
 from csda.training.samples import Batch, SampleKey, TrainingSamples
 from csda.training.store import Planes, store_photos
 from csda.training.views import black_borders, flip_and_crop, random_view
@@ -44,6 +44,14 @@ def test_a_skin_is_all_blade_and_a_backdrop_has_none():
     assert np.percentile(cut_skin(planes), 0.5) > 240
     backdrops = [cut_backdrop(np.random.default_rng(seed), planes, 32) for seed in range(20)]
     assert {backdrop.max() for backdrop in backdrops if backdrop is not None} == {0}
+
+
+def test_a_transplanted_blade_brings_none_of_its_backdrop():
+    planes = white_blade_on_black()
+    moved = transplant(planes, np.full_like(planes.pixels, 100))
+    assert moved.pixels.min() == 100
+    assert np.abs(100 + moved.blade * (155 / 255) - moved.pixels[..., 0]).max() <= 1
+    assert moved.blade.sum() > 0.95 * planes.blade.sum()
 
 
 def test_a_sample_depends_on_its_key_alone_and_survives_a_spawned_worker(scenes, tiny, tmp_path):

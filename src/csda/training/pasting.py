@@ -1,4 +1,4 @@
-"""What generated scenes borrow from real photos: the skins of blades, and backdrops."""
+"""What generated scenes borrow from real photos: blades, their skins, and backdrops."""
 
 import math
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import log_uniform
+from csda.datasets.scenes.chance import blend, log_uniform
 from csda.training.store import Planes, resize
 
 _SKIN_SHAPE = (320, 96)
@@ -44,6 +44,14 @@ def cut_skin(planes: Planes) -> np.ndarray | None:
     grid = np.broadcast_arrays(columns, rows[:, None])
     x, y = (axis.astype(np.float32) for axis in grid)
     return cv2.remap(pixels, x, y, cv2.INTER_LINEAR)
+
+
+def transplant(planes: Planes, behind: np.ndarray) -> Planes:
+    """The blade and the void before another backdrop, less the rim that may show the old one."""
+    kept = cv2.add(planes.blade, planes.void)
+    kept = cv2.addWeighted(kept, 0.5, cv2.erode(kept, np.ones((3, 3), np.uint8)), 0.5, 0)
+    pixels = blend(behind, planes.pixels, kept / np.float32(255))
+    return Planes(pixels, cv2.min(planes.blade, kept), planes.void)
 
 
 def cut_backdrop(rng: Generator, planes: Planes, size: int) -> np.ndarray | None:

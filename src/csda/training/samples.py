@@ -9,17 +9,18 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import Dataset
 
+from csda.datasets.scenes.backdrops import backdrop
 from csda.datasets.scenes.camera import photograph, relight_blade
 from csda.datasets.scenes.scene import Subject, compose, generate_scene
 from csda.datasets.variants import VARIANTS
 from csda.model.settings import Settings
 from csda.photos.prepare import prepare
 from csda.threads import map_in_threads
-from csda.training.pasting import cut_backdrop, cut_skin
+from csda.training.pasting import cut_backdrop, cut_skin, transplant
 from csda.training.store import Planes, StoredPhoto
 from csda.training.views import black_borders, flip_and_crop, random_view
 
-_SUBJECTS: dict[Subject, float] = {"blade": 0.48, "surface": 0.13, "turbine": 0.24, "nothing": 0.15}
+_SUBJECTS: dict[Subject, float] = {"blade": 0.39, "surface": 0.14, "turbine": 0.33, "nothing": 0.14}
 _MOST_SKINS = 500
 _MOST_VARIED = 32
 """Validation photos that get harder copies."""
@@ -70,22 +71,29 @@ class TrainingSamples(Dataset[Batch]):
 
     def draw(self, key: SampleKey) -> Planes:
         rng = np.random.default_rng([self.settings.seed, key.epoch, key.number])
-        planes = self.photos[int(rng.integers(len(self.photos)))].load()
         if rng.random() < self.settings.generated_share:
-            view = self._generate(rng, planes, key.size)
+            view = self._generate(rng, key.size)
         elif self.settings.augmentation == "flip-crop":
-            return flip_and_crop(rng, planes, key.size)
+            return flip_and_crop(rng, self._any_photo(rng), key.size)
         else:
-            view = random_view(rng, planes, key.size)
+            view = random_view(rng, self._any_photo(rng), key.size)
+            if self.settings.generated_share and rng.random() < 0.15:
+                view = transplant(view, self._backdrop(rng, key.size))
             if rng.random() < 0.15:
                 view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         view = black_borders(rng, view) if rng.random() < 0.07 else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)
 
-    def _generate(self, rng: Generator, donor: Planes, size: int) -> Planes:
+    def _any_photo(self, rng: Generator) -> Planes:
+        return self.photos[int(rng.integers(len(self.photos)))].load()
+
+    def _backdrop(self, rng: Generator, size: int) -> np.ndarray:
+        real = cut_backdrop(rng, self._any_photo(rng), size) if rng.random() < 0.62 else None
+        return backdrop(rng, (size, size)) if real is None else real
+
+    def _generate(self, rng: Generator, size: int) -> Planes:
         subject = list(_SUBJECTS)[rng.choice(len(_SUBJECTS), p=list(_SUBJECTS.values()))]
-        behind = cut_backdrop(rng, donor, size) if rng.random() < 0.62 else None
-        aspect = rng.uniform(1, 1.8)
+        behind, aspect = self._backdrop(rng, size), rng.uniform(1, 1.8)
         canvas = compose(
             rng, (size, size), subject, aspect=aspect, behind=behind, real_skins=self.skins
         )

@@ -109,3 +109,9 @@ def straight(start: Point, angle: float, length: float, widths: np.ndarray | flo
     """A beam that is symmetric about its axis."""
     half = np.broadcast_to(np.asarray(widths / 2, np.float32), ALONG.shape)
     return Beam(start, angle, length, -half, half)
+
+
+def round_end(share: float) -> np.ndarray:
+    """One along the beam, falling to zero as a quarter ellipse over its last `share`."""
+    into_end: np.ndarray = ((ALONG - 1) / share + 1).clip(0, 1)
+    return np.asarray(np.sqrt(1 - into_end**2))

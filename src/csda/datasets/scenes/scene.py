@@ -11,13 +11,15 @@ from csda.datasets.scenes.backdrops import backdrop
 from csda.datasets.scenes.camera import photograph, relight_blade
 from csda.datasets.scenes.canvas import Canvas
 from csda.datasets.scenes.chance import log_uniform
+from csda.datasets.scenes.close_ups import far_tower, near_blade, near_tower
 from csda.datasets.scenes.clutter import add_clutter
+from csda.datasets.scenes.painter import Painter
 from csda.datasets.scenes.skins import turbine_paint
-from csda.datasets.scenes.turbines import Painter
+from csda.datasets.scenes.turbines import bare_tower, distant_turbine, inspected_turbine
 from csda.photos.decode import Size, fit
 
 Subject = Literal["blade", "surface", "turbine", "nothing"]
-"""One blade close up, one that about fills the frame, a turbine with its hub, or no blade."""
+"""One blade close up, one that fills the frame, a whole turbine from near or far, or no blade."""
 
 _BACKDROP_SIDE = 1536
 """A larger photo's backdrop is enlarged from this, as if it were out of focus."""
@@ -50,23 +52,22 @@ def compose(
             np.array(cv2.mean(behind[len(behind) // 2 :])[:3]) - paint
         )
     painter = Painter(rng, canvas, paint, real_skins)
-    for _ in range(rng.integers(1, 4) if subject == "blade" and rng.random() < 0.25 else 0):
-        hub = rng.uniform(0, aspect), rng.uniform(0.15, 0.65)
-        painter.turbine(hub, log_uniform(rng, 0.04, 0.28), is_blade=False)
-    for _ in range(
-        rng.integers(1, 3) if rng.random() < (0.3 if subject == "nothing" else 0.12) else 0
-    ):
-        painter.far_tower()
-    if subject != "turbine" and rng.random() < (0.2 if subject == "nothing" else 0.12):
-        painter.near_tower()
-    if subject != "nothing" and rng.random() < 0.2:
+    scale = log_uniform(rng, 0.25, 1.2) if rng.random() < 0.3 else log_uniform(rng, 1.2, 8)
+    is_close = subject == "blade" or (subject == "turbine" and scale > 1.2)
+    for _ in range(rng.integers(1, 4) if is_close and rng.random() < 0.25 else 0):
+        distant_turbine(painter)
+    is_empty = subject == "nothing"
+    for _ in range(rng.integers(1, 3) if rng.random() < (0.3 if is_empty else 0.12) else 0):
+        far_tower(painter)
+    if subject != "turbine" and rng.random() < (0.35 if is_empty else 0.15):
+        (near_tower if rng.random() < 0.5 else bare_tower)(painter)
+    if not is_empty and rng.random() < 0.2:
         canvas.pixels = cv2.GaussianBlur(canvas.pixels, (0, 0), rng.uniform(0.6, 2.5))
     if subject == "turbine":
-        hub = aspect * rng.uniform(0.1, 0.9), rng.uniform(0.05, 0.75)
-        painter.turbine(hub, log_uniform(rng, 0.2, 6), is_blade=True)
-    elif subject != "nothing":
-        painter.near_blade(log_uniform(rng, *((0.03, 0.6) if subject == "blade" else (0.6, 2.4))))
-    if subject != "nothing" and rng.random() < 0.2:
+        inspected_turbine(painter, scale)
+    elif not is_empty:
+        near_blade(painter, log_uniform(rng, *((0.03, 0.6) if is_close else (0.6, 2.4))))
+    if not is_empty and rng.random() < 0.25:
         canvas.pixels = relight_blade(rng, canvas.pixels, canvas.blade)
     return canvas
 

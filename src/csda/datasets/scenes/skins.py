@@ -13,7 +13,7 @@ _RED, _ORANGE, _SOOT, _GREASE = (190, 45, 40), (225, 100, 55), (45, 42, 40), (11
 
 def turbine_paint(rng: Generator) -> np.ndarray:
     """White paint as a camera sees it: in sun, in blue shade, or against the light."""
-    level = rng.uniform(150, 255) if rng.random() < 0.6 else rng.uniform(30, 160)
+    level = rng.uniform(150, 255) if rng.random() < 0.68 else rng.uniform(30, 160)
     warmth = rng.normal(-0.02, 0.035) - (0.08 * rng.random() if level < 150 else 0)
     return level * np.array([1 + warmth, rng.normal(1, 0.01), 1 - warmth], np.float32)
 
@@ -94,6 +94,24 @@ def weather(rng: Generator, skin: np.ndarray) -> np.ndarray:
         colour = dirt if rng.random() < 0.4 else vary(rng, (175, 165, 135), 0.35)
         skin = blend(skin, colour, patches.clip(0, rng.uniform(0.4, 1)))
     return _mark(rng, skin, dirt) if shape[1] > 24 else skin
+
+
+def soil_tip(rng: Generator, skin: np.ndarray, slimness: float, ground: np.ndarray) -> np.ndarray:
+    """Dust of the ground's own colour at the tip, and soot from lightning or the drain hole.
+
+    Args:
+        slimness: The blade's width in lengths.
+    """
+    shape = skin.shape[:2]
+    from_tip = np.linspace(1 / slimness, 0, shape[0], dtype=np.float32)[:, None]
+    across = np.linspace(0, 1, shape[1], dtype=np.float32)
+    ragged = noise(rng, shape, (min(2 / slimness, shape[0]), 3), 3)
+    dust = 1 - from_tip / log_uniform(rng, 1, 8) + 0.1 * ragged
+    skin = blend(skin, ground * rng.uniform(0.7, 1.3), dust.clip(0, 1) * rng.uniform(0.2, 0.8))
+    along = (from_tip - rng.uniform(0, 1)) / log_uniform(rng, 0.25, 1.5)
+    beside = (across - rng.uniform(-0.1, 1.1)) / rng.uniform(0.25, 1)
+    soot = (1 - np.hypot(along, beside) + 0.15 * ragged) * rng.uniform(1.5, 5)
+    return blend(skin, vary(rng, _SOOT, 0.5), soot.clip(0, 0.95))
 
 
 def _mark(rng: Generator, skin: np.ndarray, dirt: np.ndarray) -> np.ndarray:

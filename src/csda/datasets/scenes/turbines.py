@@ -1,149 +1,153 @@
-"""Blades seen close up, towers, and whole turbines."""
+"""Whole turbines, as a drone sees them from near and far.
+
+The hub is at the origin, the rotor has radius 1, and the wind blows down the z axis.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes import skins
-from csda.datasets.scenes.canvas import ALONG, Beam, Canvas, Point, move, straight
+from csda.datasets.scenes.canvas import ALONG, Beam, move, round_end, straight
 from csda.datasets.scenes.chance import log_uniform
+from csda.datasets.scenes.painter import Painter
+from csda.datasets.scenes.perspective import View
 
-DOWN = math.pi / 2
+_X, _Y, _Z = np.eye(3)
+_HUB = np.zeros((1, 3))
 
 
 @dataclass(frozen=True)
-class Painter:
-    """Paints the parts of one turbine, all in one paint.
+class Turbine:
+    """One make of turbine, parked.
 
     Attributes:
-        real_skins: Surfaces of real blades, used beside generated ones.
+        root: The diameter of a blade's root, by which the other parts are measured.
+        overhang: From the hub back to the tower's axis.
+        blades: Their directions (3, 3). The first is the one under inspection.
     """
 
-    rng: Generator
-    canvas: Canvas
-    paint: np.ndarray
-    real_skins: Sequence[np.ndarray] = ()
+    root: float
+    overhang: float
+    blades: np.ndarray
 
-    def near_blade(self, width: float) -> None:
-        """A stretch of one blade at any angle, `width` canvas heights wide, perhaps to its tip."""
-        rng = self.rng
-        angle = rng.uniform(0, math.tau) if rng.random() < 0.75 else rng.normal(DOWN, 0.12)
-        through = self.canvas.aspect * rng.uniform(0.15, 0.85), rng.uniform(0.15, 0.85)
-        reach = math.hypot(self.canvas.aspect, 1) * 0.86
-        has_tip = width < 0.6 and rng.random() < 0.45
-        length = reach + (rng.uniform(0, 0.35) if has_tip else reach)
-        narrowing = rng.uniform(0.1, 0.7) if has_tip else rng.uniform(0.45, 1)
-        widths = width * (1 - (1 - narrowing) * ALONG ** rng.uniform(1, 2.5)) * 2 / (1 + narrowing)
-        if has_tip:
-            rounding = min(1, width / length * log_uniform(rng, 0.2, 5))
-            widths *= _round_end(rounding) ** rng.uniform(0.7, 1.8)
-        sweep = rng.normal(0, 0.03) * (ALONG - 0.5) ** 2 * 4
-        left = sweep - widths * rng.uniform(0.1, 0.9)
-        left += width * -0.5 - left[len(ALONG) // 2]
-        right = left + widths
-        if width > 0.1 and rng.random() < 0.08:  # A serrated trailing edge.
-            teeth = np.abs(ALONG * length / (width * rng.uniform(0.06, 0.12)) % 1 - 0.5)
-            right = right + teeth * widths * rng.uniform(0.1, 0.2)
-        beam = Beam(move(through, angle, -reach), angle, length, left, right)
-        blur = log_uniform(rng, 1, 4) if rng.random() < 0.25 else 1
-        self._blade(beam, is_blade=True, own_colour=rng.random() < 0.5, blur=blur)
+    @classmethod
+    def draw(cls, rng: Generator) -> "Turbine":
+        first = rng.uniform(0, math.tau)
+        if rng.random() < 0.55:  # Rotors are parked with a blade hanging, level or upright.
+            first = rng.normal(rng.choice([3, 3, 3, 0, 1, 2]) * math.pi / 2, 0.05)
+        turns = first + np.arange(3) * math.tau / 3
+        root = rng.uniform(0.035, 0.06)
+        blades = np.column_stack([np.cos(turns), np.sin(turns), np.full(3, rng.uniform(0, 0.1))])
+        return cls(root, root * rng.uniform(1.6, 2.6), blades)
 
-    def near_tower(self) -> None:
-        rng = self.rng
-        widths = log_uniform(rng, 0.06, 0.5) * (1 + rng.uniform(0, 0.2) * ALONG)
-        top = rng.uniform(0, self.canvas.aspect), -0.1
-        self._tower(straight(top, rng.normal(DOWN, 0.025), 1.2, widths), rng.uniform(1, 3))
-
-    def far_tower(self) -> None:
-        """One that stands in the landscape, with its rotor above the frame."""
-        rng = self.rng
-        widths = log_uniform(rng, 0.008, 0.06) * (1 + rng.uniform(0.1, 0.7) * ALONG)
-        top, length = (rng.uniform(0, self.canvas.aspect), -0.05), rng.uniform(0.25, 1.1)
-        self._tower(straight(top, rng.normal(DOWN, 0.04), length, widths), rng.uniform(1, 2.5))
-
-    def turbine(self, hub: Point, radius: float, *, is_blade: bool) -> None:
-        """A rotor of `radius` canvas heights, seen from any side, on its nacelle and tower."""
-        rng = self.rng
-        yaw, unit = rng.uniform(0, math.tau), radius * rng.uniform(0.04, 0.075)
-        back = 0.0 if math.sin(yaw) > 0 else math.pi
-        back += rng.normal(0, 0.12)
-        depth = abs(math.sin(yaw)) * unit * rng.uniform(2.5, 4.5)
-        parts = [
-            partial(self._body, hub, back, depth, unit, radius),
-            partial(self._rotor, hub, math.cos(yaw), radius, unit, is_blade),
+    def paint(self, painter: Painter, view: View, *, is_blade: bool) -> None:
+        """From far to near."""
+        parts: list[tuple[np.ndarray, Callable[[], None]]] = [
+            (_HUB[0], partial(self._spinner, painter, view)),
+            (-self.overhang * _Z, partial(self._body, painter, view)),
         ]
-        for part in parts if rng.random() < 0.65 else parts[::-1]:
-            part()
+        chord, shoulder = painter.rng.uniform(1.3, 2.1), painter.rng.uniform(0.14, 0.25)
+        stations = (0, 0.06, shoulder * 0.85, shoulder * 1.15, 0.6, 1)
+        outline = np.interp(ALONG, stations, (1, 1, chord, chord, chord * 0.55, chord * 0.2))
+        for blade in self.blades:
+            paint = partial(self._blade, painter, view, blade, outline, is_blade)
+            parts.append((blade * self.root * 0.1, paint))
+        for _, paint_part in sorted(parts, key=lambda part: -np.linalg.norm(part[0] - view.eye)):
+            paint_part()
 
-    def _body(self, hub: Point, back: float, depth: float, unit: float, radius: float) -> None:
-        rng = self.rng
-        widths = unit * rng.uniform(0.8, 1.2) * (1 + rng.uniform(0.3, 0.9) * ALONG)
-        top = move(hub, back, depth * 0.45)
-        self._tower(straight(top, rng.normal(DOWN, 0.025), radius * rng.uniform(1.4, 2.2), widths))
-        corner = _round_end(log_uniform(rng, 0.03, 0.5))
-        widths = unit * rng.uniform(1.3, 1.9) * corner * corner[::-1]
-        start = move(hub, back, depth * 0.2 - unit * 0.7)
-        nacelle = straight(start, back, depth + unit * 1.4, widths)
-        skin = skins.housing(rng, self.canvas.skin_shape(nacelle), self._lit())
-        self.canvas.paint(nacelle, skins.weather(rng, skin), is_blade=False)
+    def _body(self, painter: Painter, view: View) -> None:
+        rng = painter.rng
+        half = self.root * rng.uniform(0.45, 0.7) * (1 + rng.uniform(0.3, 0.9) * ALONG)
+        top = -self.overhang * _Z - self.root * 0.6 * _Y
+        tower = view.rod(top, top - rng.uniform(1.4, 2.2) * _Y, -half, half)
+        painter.tower(tower, rng.uniform(1, 2))
+        length = self.overhang + self.root * rng.uniform(1.3, 3.5)
+        ends = np.outer((-0.55 * self.root, -length), _Z)
+        if rng.random() < 0.25:
+            painter.housing(_capsule(view, ends, self.root * rng.uniform(1.6, 2.2)))
+            return
+        # A box with bevelled edges, seen from its end.
+        bevel, (x, y) = 1 - rng.uniform(0.05, 0.5), self.root * rng.uniform(0.7, 1.05, 2)
+        quarter = np.array([[x, y * bevel, 0], [x * bevel, y, 0]])
+        upper = np.vstack([quarter, quarter[::-1] * (-1, 1, 1)])
+        section, sun = np.vstack([upper, -upper]), rng.normal(_Y * 0.7, 0.5)
+        faces = [section + ends[0], section[::-1] + ends[1]]
+        for one, other in pairwise([*section, section[0]]):
+            faces.append(np.array([one + ends[0], one + ends[1], other + ends[1], other + ends[0]]))
+        for corners in faces:
+            normal = np.cross(corners[1] - corners[0], corners[2] - corners[1])
+            if normal @ (view.eye - corners[0]) > 0:
+                light = 0.85 + 0.2 * (normal @ sun) / np.linalg.norm(normal)
+                painter.housing(view.face(corners), float(np.clip(light, 0.45, 1.1)))
 
-    def _rotor(
-        self, hub: Point, squeeze: float, radius: float, unit: float, is_blade: bool
-    ) -> None:
-        rng = self.rng
-        chord, shoulder = rng.uniform(0.8, 2.0), rng.uniform(0.12, 0.24)
-        stations = (0, 0.04, shoulder * 0.8, shoulder * 1.2, 0.6, 1)
-        profile = np.interp(ALONG, stations, (0.75, 0.75, chord, chord, chord * 0.6, chord * 0.22))
-        widths = unit * cv2.blur(profile, (1, 61)).ravel() * _round_end(rng.uniform(0.01, 0.08))
-        leading = np.minimum(widths / 2, unit * 0.375)
-        edges = (-leading, widths - leading) if rng.random() < 0.5 else (leading - widths, leading)
-        for turn in rng.uniform(0, math.tau) + np.arange(3) * math.tau / 3:
-            x, y = math.cos(turn) * squeeze, math.sin(turn)
-            angle, length = math.atan2(y, x), radius * max(math.hypot(x, y), 0.1)
-            self._blade(Beam(hub, angle, length, *edges), is_blade=is_blade)
-            # The stub of the hub, to which the root is bolted.
-            self._casting(straight(hub, angle, unit * 0.8, unit * 0.85))
-        angle, length = rng.uniform(0, math.tau), unit * rng.uniform(1.3, 1.8)
-        dome = unit * 1.3 * _round_end(0.5) * _round_end(0.5)[::-1]
-        self._casting(straight(move(hub, angle, -length / 2), angle, length, dome))
-
-    def _casting(self, beam: Beam) -> None:
-        skin = skins.cylinder(self.rng, self.canvas.skin_shape(beam), self._lit(), rings=1)
-        skin[-1 - len(skin) // 25 :] //= 2
-        self.canvas.paint(beam, skins.weather(self.rng, skin), is_blade=False)
-
-    def _tower(self, beam: Beam, blur: float = 1) -> None:
-        rng = self.rng
-        rings = int(np.clip(beam.length / beam.width * rng.uniform(0.3, 1.4), 2, 30))
-        skin = skins.cylinder(rng, self.canvas.skin_shape(beam), self._lit(), rings)
-        skin = skins.weather(rng, skin) if rng.random() < 0.3 else skin
-        self.canvas.paint(beam, skin, is_blade=False, blur=blur)
+    def _spinner(self, painter: Painter, view: View) -> None:
+        rng = painter.rng
+        ends = np.outer((self.root * rng.uniform(0.1, 0.7), 0), _Z)
+        painter.casting(_capsule(view, ends, self.root * rng.uniform(1.4, 1.8), taper=0.25))
 
     def _blade(
-        self, beam: Beam, *, is_blade: bool, own_colour: bool = False, blur: float = 1
+        self, painter: Painter, view: View, way: np.ndarray, outline: np.ndarray, is_blade: bool
     ) -> None:
-        rng, shape = self.rng, self.canvas.skin_shape(beam)
-        is_real = bool(self.real_skins) and rng.random() < 0.6
-        if is_real:
-            skin = self.real_skins[int(rng.integers(len(self.real_skins)))]
-            skin = cv2.resize(cv2.flip(skin, int(rng.integers(-1, 2))), shape[::-1])
-            skin = skin if own_colour else skins.repaint(skin, self._lit() * 0.9)
-        else:
-            skin = skins.airfoil(rng, shape, self._lit())
-        skin = skins.stripe(rng, skin) if rng.random() < 0.18 else skin
-        skin = skins.weather(rng, skin) if rng.random() < (0.45 if is_real else 0.8) else skin
-        self.canvas.paint(beam, skin, is_blade=is_blade, blur=blur)
-
-    def _lit(self) -> np.ndarray:
-        return np.asarray(self.paint * self.rng.uniform(0.75, 1.1))
+        rng, bolted = painter.rng, way * self.root * 0.9
+        collar = np.full_like(ALONG, self.root * rng.uniform(0.52, 0.58))
+        painter.casting(view.rod(bolted * 0.6, bolted * 1.05, -collar, collar))
+        thickness = np.interp(ALONG, (0, 0.06, 0.3, 0.6, 1), (1, 1, 0.55, 0.28, 0.1))
+        pitch = rng.uniform(0, math.pi)
+        profile = np.hypot(outline * math.cos(pitch), thickness * math.sin(pitch))
+        widths = self.root * cv2.blur(profile, (1, 61)).ravel()
+        widths *= round_end(rng.uniform(0.01, 0.06)) ** rng.uniform(0.8, 2)
+        leading = np.minimum(widths / 2, self.root / 2) + rng.normal(0, 0.012) * ALONG**2
+        edges = (-leading, widths - leading) if rng.random() < 0.5 else (leading - widths, leading)
+        painter.blade(view.rod(bolted, way, *edges), is_blade=is_blade)
 
 
-def _round_end(share: float) -> np.ndarray:
-    """One along the beam, falling to zero as a quarter ellipse over its last `share`."""
-    into_end: np.ndarray = ((ALONG - 1) / share + 1).clip(0, 1)
-    return np.asarray(np.sqrt(1 - into_end**2))
+def inspected_turbine(painter: Painter, scale: float) -> None:
+    """A view of some place along one blade. The rotor's radius would be `scale` canvas heights."""
+    rng, aspect, turbine = painter.rng, painter.canvas.aspect, Turbine.draw(painter.rng)
+    target = turbine.blades[0] * (log_uniform(rng, 0.07, 0.9) if scale > 1 else 0.2)
+    place = rng.uniform(0.2, 0.8, 2) * (aspect, 1)
+    dip = rng.normal(0, 0.12) if rng.random() < 0.6 else rng.uniform(-0.6, 1.2)
+    yaw = rng.uniform(0, math.tau) if scale < 1.5 else rng.normal(0, 1.1)
+    if turbine.blades[0, 1] < -0.9:  # Nobody photographs a hanging blade through the tower.
+        yaw = float(np.clip(yaw, -2.3, 2.3)) if scale >= 1.5 else yaw
+    focal = max(log_uniform(rng, 1.1, 3), scale * 0.22)
+    view = View.aimed(target, place, aspect, yaw=yaw, dip=dip, scale=scale, focal=focal)
+    turbine.paint(painter, view, is_blade=True)
+
+
+def bare_tower(painter: Painter) -> None:
+    """A tower seen from above or below, with no blade in sight."""
+    rng, aspect = painter.rng, painter.canvas.aspect
+    place, scale = rng.uniform(0.1, 0.9, 2) * (aspect, 1), log_uniform(rng, 1.5, 8)
+    view = View.aimed(
+        _HUB[0], place, aspect, yaw=0, dip=rng.uniform(-0.5, 1.3), scale=scale, focal=1.5
+    )
+    half = rng.uniform(0.025, 0.04) * (1 + rng.uniform(0.3, 0.9) * ALONG)
+    painter.tower(view.rod(_Y, -rng.uniform(0.3, 1.5) * _Y, -half, half), rng.uniform(1, 2))
+
+
+def distant_turbine(painter: Painter) -> None:
+    """Another turbine of the farm, whose blades are background."""
+    rng, aspect = painter.rng, painter.canvas.aspect
+    place = np.array([rng.uniform(0, aspect), rng.uniform(0.15, 0.65)])
+    yaw, scale = rng.uniform(0, math.tau), log_uniform(rng, 0.04, 0.3)
+    view = View.aimed(_HUB[0], place, aspect, yaw=yaw, dip=0, scale=scale, focal=5)
+    Turbine.draw(rng).paint(painter, view, is_blade=False)
+
+
+def _capsule(view: View, ends: np.ndarray, width: float, taper: float = 0) -> Beam | None:
+    """A round body between two points (2, 3), narrower by `taper` at the first."""
+    if view.depth(ends).min() < view.nearest:
+        return None
+    (start, end), scales = view.project(ends)
+    (x, y), width = end - start, width * float(scales.mean())
+    angle, length = math.atan2(y, x), math.hypot(x, y) + width
+    cap = round_end(width / 2 / length)
+    widths = width * cap * cap[::-1] * (1 - taper * (1 - ALONG) ** 2)
+    return straight(move(tuple(start), angle, -width / 2), angle, length, widths)

@@ -1,0 +1,55 @@
+"""Train the bundled model. The same command continues a stopped run.
+
+python recipes/bundled.py CLOSEUPS WTA WORK
+
+The model is then in WORK/model. Its five files go to src/csda/model/bundled/.
+"""
+
+import argparse
+import csv
+import logging
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import csda
+
+BLADE, VOID = 1, 255
+LOOSE_SITE, LOOSE_BY = "envA", 8
+"""The outlines of this site of wta run up to about this many pixels outside the blade."""
+
+
+def void_loose_rim(label: np.ndarray) -> np.ndarray:
+    """Taught as blade, that rim fattens every mask. A blade that is all rim keeps its label."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * LOOSE_BY + 1,) * 2)
+    core = cv2.erode((label == BLADE).view(np.uint8), disc)
+    return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
+
+
+def mend_wta(wta: Path, folder: Path) -> Path:
+    rows = list(csv.DictReader((wta / "manifest.csv").read_text().splitlines()))
+    for row in rows:
+        label = cv2.imread(wta / row["mask"], cv2.IMREAD_GRAYSCALE)
+        (folder / row["mask"]).parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(
+            folder / row["mask"], void_loose_rim(label) if row["site"] == LOOSE_SITE else label
+        )
+        row["image"] = str((wta / row["image"]).resolve())
+    with (folder / "manifest.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return folder
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("closeups", "wta", "work"):
+        parser.add_argument(name, type=Path)
+    args = parser.parse_args()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("csda").setLevel(logging.INFO)
+    data = [args.closeups, mend_wta(args.wta, args.work / "wta")]
+    config = Path(__file__).with_suffix(".yaml")
+    print(csda.train(data, args.work / "model", config=config, foreground=str(BLADE)))
