@@ -44,6 +44,13 @@ def test_the_best_epoch_is_the_one_kept(tiny_model):
     assert config.validation_iou == pytest.approx(max(scores), abs=0.02)
 
 
+def test_a_dda_models_epochs_are_scored_at_their_tuned_threshold(scenes, tiny, tmp_path):
+    summary = csda.train(scenes, tmp_path, method="dda", **tiny)
+    best = max(float(row["val_iou"]) for row in history(tmp_path))
+    assert read_config(tmp_path).threshold != 0.5
+    assert summary.validation_iou == pytest.approx(best, abs=1e-3)
+
+
 def test_pytorch_and_the_export_agree_from_photo_to_mask(tiny_model, scenes):
     photo, settings = Photo(scenes / "images/site-1/0001.jpg"), read_config(tiny_model).settings
     model = build_model(settings, download=False).eval()

@@ -33,5 +33,6 @@ def validation_iou(model: StackedModel, samples: ValidationSamples, threshold: f
 
 @torch.no_grad()
 def _predict(model: StackedModel, samples: ValidationSamples) -> Iterator[tuple[Tensor, Batch]]:
+    device = next(model.parameters()).device
     for batch in DataLoader(samples, 8):
-        yield full_size_logits(model.eval()(batch.photos), batch), batch
+        yield full_size_logits(model.eval()(batch.photos.to(device)), batch).cpu(), batch

@@ -23,6 +23,7 @@ from csda.progress import Progress
 from csda.reports.training import sample_scene
 from csda.threads import usable_cores
 from csda.training import schedule
+from csda.training.calibration import tune_threshold, validation_iou
 from csda.training.checkpoint import Checkpoint
 from csda.training.networks import copy_weights
 from csda.training.objective import full_size_logits, labels_for, total_loss
@@ -144,6 +145,10 @@ class Learner(LightningModule):
     def on_train_epoch_end(self) -> None:
         row = {"epoch": self.epoch + 1, "minutes": self.minutes}
         row |= {name: float(np.mean(values)) for name, values in self._measures.items()}
+        if not METHODS[self.settings.method].segmentation_net:
+            # Such a model is used at its tuned threshold, so that is where its epochs compete.
+            threshold = tune_threshold(self.average, self.validation_samples)
+            row["val_iou"] = validation_iou(self.average, self.validation_samples, threshold)
         row = self.trainer.strategy.broadcast(row)
         self._measures.clear()
         self._stop_if_collapsed(row)
