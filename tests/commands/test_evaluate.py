@@ -39,8 +39,9 @@ def test_photos_that_the_model_trained_on_are_counted_and_left_out(scenes, tiny_
         Image.open(photo).save(photo, quality=80)
     metrics = csda.evaluate(data, tmp_path / "out", model=tiny_model)
     assert (metrics["trained_on"], metrics["unseen"]["photos"]) == (6, 12)
+    assert metrics["validated_on"] == 6
     held_out = csda.evaluate(data, tmp_path / "out", model=tiny_model, split="test")
-    assert (held_out["photos"], held_out["trained_on"]) == (6, 0)
+    assert (held_out["photos"], held_out["trained_on"], held_out["validated_on"]) == (6, 0, 0)
 
 
 def test_the_test_split_is_scored_where_the_data_names_one(scenes, tmp_path):

@@ -53,5 +53,7 @@ def evaluate(
         say(f"{name:{width}}{row['photos']:6}{row['misses']:8}{iou:10.4f}{boundary:14.4f}")
     if metrics["trained_on"]:
         say(f"Warning: the model was trained on {metrics['trained_on']} of these photos.")
+    if metrics["validated_on"]:
+        say(f"The model was chosen by its score on {metrics['validated_on']} of these photos.")
     say(f"Report: {out / 'report.html'}")
     finish(metrics, as_json, metrics["failed"])

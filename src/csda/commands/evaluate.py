@@ -12,7 +12,7 @@ from csda.datasets.example import Dataset, Example
 from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
-from csda.evaluation.metrics import Metrics, ScoredPhoto, mark_trained_on, metrics_of
+from csda.evaluation.metrics import Metrics, ScoredPhoto, mark_seen, metrics_of
 from csda.evaluation.scores import SCORES, count_pixels
 from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write_json
 from csda.inference.segmenter import Segmenter
@@ -69,7 +69,7 @@ def evaluate(
     with claim_folder(out, "evaluate"):
         photos, failed = _score_all(scorer, examples, progress)
         if masks is None:
-            photos = mark_trained_on(photos, segmenter.config.trained_on)
+            photos = mark_seen(photos, segmenter.config)
         metrics = metrics_of(photos, failed)
         write_csv(out / "photos.csv", _COLUMNS, map(_row, photos))
         worst = sorted(photos, key=lambda photo: photo.counts.scores()["iou"])[:WORST]

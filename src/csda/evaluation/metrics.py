@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from csda.datasets.example import Example
 from csda.evaluation.scores import Counts, Summary, summarise
-from csda.model.folder import SeenPhoto
+from csda.model.folder import ModelConfig, SeenPhoto
 from csda.photos.copies import near_pairs
 
 
@@ -19,6 +19,7 @@ class ScoredPhoto:
     confidence: float | None = None
     identity: SeenPhoto | None = None
     trained_on: bool = False
+    validated_on: bool = False
 
 
 class Metrics(Summary):
@@ -27,24 +28,31 @@ class Metrics(Summary):
     Attributes:
         trained_on: How many of the photos the model was trained on, itself or as a near copy.
         unseen: The scores without those, where there are some of each.
+        validated_on: How many of the others chose its epoch and its threshold.
         failed: Photos that are in no score, with the cause.
     """
 
     sites: dict[str, Summary]
     trained_on: int
     unseen: Summary | None
+    validated_on: int
     failed: dict[str, str]
 
 
-def mark_trained_on(photos: Sequence[ScoredPhoto], seen: Sequence[SeenPhoto]) -> list[ScoredPhoto]:
-    """Mark the photos that are among `seen`, or near copies of one. All must have an identity."""
+def mark_seen(photos: Sequence[ScoredPhoto], config: ModelConfig) -> list[ScoredPhoto]:
+    """Mark the photos that the model knows, or knows a near copy of. All must have an identity."""
     identities = [photo.identity for photo in photos if photo.identity]
-    pairs = near_pairs(*([photo.signature for photo in group] for group in (identities, seen)))
-    near, exact = {index for index, _ in pairs}, {photo.fingerprint for photo in seen}
+    marks = (_are_among(identities, seen) for seen in (config.trained_on, config.validated_on))
     return [
-        replace(photo, trained_on=index in near or identity.fingerprint in exact)
-        for index, (photo, identity) in enumerate(zip(photos, identities, strict=True))
+        replace(photo, trained_on=trained, validated_on=validated and not trained)
+        for photo, trained, validated in zip(photos, *marks, strict=True)
     ]
+
+
+def _are_among(photos: Sequence[SeenPhoto], seen: Sequence[SeenPhoto]) -> list[bool]:
+    pairs = near_pairs(*([photo.signature for photo in group] for group in (photos, seen)))
+    near, exact = {index for index, _ in pairs}, {photo.fingerprint for photo in seen}
+    return [index in near or photo.fingerprint in exact for index, photo in enumerate(photos)]
 
 
 def metrics_of(photos: Sequence[ScoredPhoto], failed: dict[str, str]) -> Metrics:
@@ -57,5 +65,6 @@ def metrics_of(photos: Sequence[ScoredPhoto], failed: dict[str, str]) -> Metrics
         "sites": {site: summarise(sites[site]) for site in sorted(sites)},
         "trained_on": len(photos) - len(unseen),
         "unseen": summarise(unseen) if 0 < len(unseen) < len(photos) else None,
+        "validated_on": sum(photo.validated_on for photo in photos),
         "failed": failed,
     }
