@@ -10,8 +10,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import get_args
 
 from cards import SIZES, write_card
+
+from csda.choices import SaveKind
 
 HERE = Path(__file__).parent
 CSDA = ("-m", "csda")
@@ -76,6 +79,22 @@ def start_up(args: argparse.Namespace) -> None:
     print(f"Segmenter.segment(...).mask at 20 MP: {(time.perf_counter() - start) * 50:.0f} ms")
 
 
+def outputs(args: argparse.Namespace) -> None:
+    """What each further output costs at 20 MP, and the commands that read labels."""
+    count, out, data = 16, args.work / "out", args.work / "labelled"
+    card = write_card(args.work, "20MP", count, args.photos)
+    shutil.copytree(card, data / "images", dirs_exist_ok=True)
+    measure(*CSDA, "segment", card, "-o", out, out=out)
+    shutil.copytree(out / "masks", data / "masks", dirs_exist_ok=True)
+    options = [(), ("--edges", "fine"), *(("--save", kind) for kind in get_args(SaveKind))]
+    for command, source, *rest in (
+        *(("segment", card, *option) for option in options),
+        *((command, data) for command in ("evaluate", "check")),
+    ):
+        seconds, peak = measure(*CSDA, command, source, "-o", out, *rest, out=out)
+        print(f"{command} {' '.join(rest)}: {seconds * 1000 / count:.0f} ms, {peak:.0f} MB")
+
+
 def scale(args: argparse.Namespace) -> None:
     out = args.work / "out"
     for size, count in (("45MP", 200), ("45MP", 2000), ("640", 10_000)):
@@ -87,7 +106,7 @@ def scale(args: argparse.Namespace) -> None:
         )
 
 
-PARTS = {"side-by-side": side_by_side, "start-up": start_up, "scale": scale}
+PARTS = {"side-by-side": side_by_side, "start-up": start_up, "outputs": outputs, "scale": scale}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
