@@ -27,13 +27,16 @@ def test_scores_match_scikit_learn_outside_the_void(seed):
     assert scores["accuracy"] == pytest.approx(metrics.accuracy_score(*pair))
 
 
-def test_boundary_iou_matches_a_distance_transform_that_ignores_the_frame():
-    truth = blobs(0)
+@pytest.mark.parametrize("margin", [0, 40])
+def test_boundary_iou_matches_a_distance_transform_that_ignores_the_frame(margin):
+    truth = np.pad(blobs(0, (240 - 2 * margin, 320 - margin)), ((margin, margin), (0, margin)))
     found = np.roll(truth, 1, axis=0)
     # The diagonal is 400 pixels, so the band is 2.
     bands = [mask & (ndimage.distance_transform_cdt(mask) <= 2) for mask in (truth, found)]
     expected = metrics.jaccard_score(*(band.ravel() for band in bands))
-    assert count_pixels(found, truth.astype(np.uint8)).scores()["boundary_iou"] == expected
+    scores = count_pixels(found, truth.astype(np.uint8)).scores()
+    assert scores["boundary_iou"] == expected
+    assert scores["accuracy"] == pytest.approx((found == truth).mean())
 
 
 @pytest.mark.parametrize(("found", "truth"), [(0, 0), (1, 1), (0, 1), (1, 0)])

@@ -26,8 +26,8 @@ from csda.progress import Progress, silent
 from csda.reports.evaluation import WORST, error_picture, evaluation_report
 from csda.threads import map_in_threads
 
-Scorer = Callable[[Example], tuple[ScoredPhoto, np.ndarray]]
-"""Gives the scores, and the mask that they are of."""
+Scorer = Callable[[Example, np.ndarray], tuple[ScoredPhoto, np.ndarray]]
+"""From an example and its label to the scores, and the mask that they are of."""
 
 _COLUMNS = ("photo", "site", "split", *SCORES, "confidence", "trained_on")
 
@@ -114,21 +114,24 @@ def _match_masks(folder: Path, dataset: Dataset, examples: Sequence[Example]) ->
     return matched
 
 
-def _score_model(segmenter: Segmenter, example: Example) -> tuple[ScoredPhoto, np.ndarray]:
+def _score_model(
+    segmenter: Segmenter, example: Example, label: np.ndarray
+) -> tuple[ScoredPhoto, np.ndarray]:
     result = segmenter.segment(example.photo)
     pixels = result.photo.resized((segmenter.config.settings.size,) * 2)
     identity = SeenPhoto(fingerprint=fingerprint(result.photo.content), signature=signature(pixels))
-    counts = count_pixels(result.mask, example.read_label())
+    counts = count_pixels(result.mask, label)
     return ScoredPhoto(example, counts, result.confidence, identity), result.mask
 
 
-def _score_mask(files: dict[str, Path], example: Example) -> tuple[ScoredPhoto, np.ndarray]:
+def _score_mask(
+    files: dict[str, Path], example: Example, label: np.ndarray
+) -> tuple[ScoredPhoto, np.ndarray]:
     try:
         found = read_prediction(file := files[example.name])
     except DataError as error:
         # The cause goes into the report, which names none of the user's folders.
         raise DataError(str(error).replace(str(file), "its mask")) from None
-    label = example.read_label()
     if found.shape != label.shape:
         sizes = ["{1}x{0}".format(*mask.shape) for mask in (found, label)]
         raise DataError(f"its mask is {sizes[0]} but the photo is {sizes[1]} when upright")
@@ -137,8 +140,8 @@ def _score_mask(files: dict[str, Path], example: Example) -> tuple[ScoredPhoto, 
 
 def _picture(scorer: Scorer, photo: ScoredPhoto) -> np.ndarray:
     """The mask is made again, since keeping each one until the worst are known takes memory."""
-    example = photo.example
-    return error_picture(Photo(example.photo), scorer(example)[1], example.read_label())
+    example, label = photo.example, photo.example.read_label()
+    return error_picture(Photo(example.photo), scorer(example, label)[1], label)
 
 
 def _score_all(
@@ -146,7 +149,7 @@ def _score_all(
 ) -> tuple[list[ScoredPhoto], dict[str, str]]:
     def score(example: Example) -> ScoredPhoto | str:
         try:
-            return scorer(example)[0]
+            return scorer(example, example.read_label())[0]
         except (PhotoError, DataError) as error:
             return str(getattr(error, "cause", error))
 

@@ -58,6 +58,11 @@ class Summary(TypedDict):
 
 def count_pixels(found: np.ndarray, label: np.ndarray) -> Counts:
     """Compare a boolean mask with a label of the same shape."""
+    pixels, reach = label.size, max(1, round(_BAND * math.hypot(*label.shape)))
+    # A pixel beyond all that either marks, there is only background to count.
+    left, top, width, height = cv2.boundingRect(label | found.view(np.uint8))
+    window = np.s_[max(top - 1, 0) : top + height + 1, max(left - 1, 0) : left + width + 1]
+    found, label = found[window], label[window]
     void = label == VOID
     # Void takes the prediction's side, so that it makes no boundary of its own.
     truth = (label == BLADE) | (void & found)
@@ -65,22 +70,21 @@ def count_pixels(found: np.ndarray, label: np.ndarray) -> Counts:
     hit, predicted, true = (
         np.count_nonzero(part & valid) for part in (found & truth, found, truth)
     )
-    found_band, true_band = _band(found) & valid, _band(truth) & valid
+    found_band, true_band = _band(found, reach) & valid, _band(truth, reach) & valid
     counts = (
         hit,
         predicted - hit,
         true - hit,
-        np.count_nonzero(valid) - predicted - true + hit,
+        pixels - np.count_nonzero(void) - predicted - true + hit,
         np.count_nonzero(found_band & true_band),
         np.count_nonzero(found_band | true_band),
     )
     return Counts(*map(int, counts))
 
 
-def _band(mask: np.ndarray) -> np.ndarray:
+def _band(mask: np.ndarray, reach: int) -> np.ndarray:
     """Blade pixels near background (Cheng et al., CVPR 2021). The frame is no boundary."""
-    side = 2 * max(1, round(_BAND * math.hypot(*mask.shape))) + 1
-    core = cv2.erode(mask.view(np.uint8), np.ones((side, side), np.uint8))
+    core = cv2.erode(mask.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8))
     band: np.ndarray = mask ^ core.view(bool)
     return band
 

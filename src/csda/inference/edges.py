@@ -9,13 +9,13 @@ _TRACE = 4
 """Points of an outline to a cell of the logits."""
 _REACH = 2.0
 """How far an edge may move, in cells."""
-_USUAL_ERROR = 0.7
+_USUAL_ERROR = 0.5
 """Of the network's edge, in cells. A step in colour counts less the further off it is."""
 _ALONG = 0.6
 """Neighbouring points share their evidence over this many cells."""
 _FAINT = 2.0
 """A step in colour, in 8-bit levels, that is too faint to follow."""
-_LABEL_NOISE = 1.0
+_LABEL_NOISE = 1.5
 """In pixels. Where the network's usual error is no more than this, the photo adds little."""
 _STEPS = 65
 
