@@ -12,9 +12,9 @@ from csda import Segmenter
 from csda.datasets.scenes.scene import generate_scene
 from csda.reports.colorspace import colorspace_pictures
 
-SEED, SIZE = 28, (480, 360)
+SEED, SIZE = 25, (480, 360)
 
-photo, _ = generate_scene(SEED, SIZE, "blade")
+photo, _ = generate_scene(SEED, SIZE, "turbine")
 result = Segmenter().segment(photo)
 colorspace = colorspace_pictures(result.colorspace.transpose(2, 0, 1))
 mask = np.dstack([result.mask * np.uint8(255)] * 3)
