@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 import csda
+from csda.files import write_csv
 
 BLADE, VOID = 1, 255
 LOOSE_SITE, LOOSE_BY = "envA", 8
@@ -36,10 +37,7 @@ def mend_wta(wta: Path, folder: Path) -> Path:
             folder / row["mask"], void_loose_rim(label) if row["site"] == LOOSE_SITE else label
         )
         row["image"] = str((wta / row["image"]).resolve())
-    with (folder / "manifest.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
+    write_csv(folder / "manifest.csv", list(rows[0]), rows)
     return folder
 
 

@@ -35,6 +35,11 @@ def backdrop(rng: Generator, shape: Shape) -> np.ndarray:
     return blend(sky, ground, below * shape[0] + 0.5)
 
 
+def ground_colour(pixels: np.ndarray) -> np.ndarray:
+    """The mean colour of a picture's lower half."""
+    return np.array(cv2.mean(pixels[len(pixels) // 2 :])[:3])
+
+
 def _sky(rng: Generator, shape: Shape) -> np.ndarray:
     kind = rng.random()
     if kind < 0.5:

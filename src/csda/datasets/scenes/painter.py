@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from csda.datasets.scenes import skins
+from csda.datasets.scenes.backdrops import ground_colour
 from csda.datasets.scenes.canvas import Beam, Canvas
 from csda.datasets.scenes.chance import shade
 
@@ -41,7 +42,7 @@ class Painter:
         skin = skins.weather(rng, skin) if rng.random() < (0.45 if is_real else 0.75) else skin
         has_tip = beam.right[-1] - beam.left[-1] < 0.05 * beam.width
         if has_tip and rng.random() < 0.5:
-            ground = np.array(cv2.mean(self.canvas.pixels[len(self.canvas.pixels) // 2 :])[:3])
+            ground = ground_colour(self.canvas.pixels)
             skin = skins.soil_tip(rng, skin, beam.width / beam.length, ground)
         self.canvas.paint(beam, skin, is_blade=is_blade, blur=blur)
 

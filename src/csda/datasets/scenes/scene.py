@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.backdrops import backdrop
+from csda.datasets.scenes.backdrops import backdrop, ground_colour
 from csda.datasets.scenes.camera import photograph, relight_blade
 from csda.datasets.scenes.canvas import Canvas
 from csda.datasets.scenes.chance import log_uniform
@@ -48,9 +48,7 @@ def compose(
         add_clutter(rng, canvas)
     paint = turbine_paint(rng)
     if rng.random() < 0.15:  # A blade that takes on the light of the ground behind it.
-        paint += rng.uniform(0.4, 0.9) * (
-            np.array(cv2.mean(behind[len(behind) // 2 :])[:3]) - paint
-        )
+        paint += rng.uniform(0.4, 0.9) * (ground_colour(behind) - paint)
     painter = Painter(rng, canvas, paint, real_skins)
     scale = log_uniform(rng, 0.25, 1.2) if rng.random() < 0.3 else log_uniform(rng, 1.2, 8)
     is_close = subject == "blade" or (subject == "turbine" and scale > 1.2)

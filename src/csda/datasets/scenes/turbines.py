@@ -18,8 +18,8 @@ from csda.datasets.scenes.chance import log_uniform
 from csda.datasets.scenes.painter import Painter
 from csda.datasets.scenes.perspective import View
 
-_X, _Y, _Z = np.eye(3)
-_HUB = np.zeros((1, 3))
+_Y, _Z = np.eye(3)[1:]
+_HUB = np.zeros(3)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Turbine:
     def paint(self, painter: Painter, view: View, *, is_blade: bool) -> None:
         """From far to near."""
         parts: list[tuple[np.ndarray, Callable[[], None]]] = [
-            (_HUB[0], partial(self._spinner, painter, view)),
+            (_HUB, partial(self._spinner, painter, view)),
             (-self.overhang * _Z, partial(self._body, painter, view)),
         ]
         chord, shoulder = painter.rng.uniform(1.3, 2.1), painter.rng.uniform(0.14, 0.25)
@@ -114,8 +114,8 @@ def inspected_turbine(painter: Painter, scale: float) -> None:
     place = rng.uniform(0.2, 0.8, 2) * (aspect, 1)
     dip = rng.normal(0, 0.12) if rng.random() < 0.6 else rng.uniform(-0.6, 1.2)
     yaw = rng.uniform(0, math.tau) if scale < 1.5 else rng.normal(0, 1.1)
-    if turbine.blades[0, 1] < -0.9:  # Nobody photographs a hanging blade through the tower.
-        yaw = float(np.clip(yaw, -2.3, 2.3)) if scale >= 1.5 else yaw
+    if scale >= 1.5 and turbine.blades[0, 1] < -0.9:
+        yaw = float(np.clip(yaw, -2.3, 2.3))  # Nobody shoots a hanging blade through the tower.
     focal = max(log_uniform(rng, 1.1, 3), scale * 0.22)
     view = View.aimed(target, place, aspect, yaw=yaw, dip=dip, scale=scale, focal=focal)
     turbine.paint(painter, view, is_blade=True)
@@ -126,7 +126,7 @@ def bare_tower(painter: Painter) -> None:
     rng, aspect = painter.rng, painter.canvas.aspect
     place, scale = rng.uniform(0.1, 0.9, 2) * (aspect, 1), log_uniform(rng, 1.5, 8)
     view = View.aimed(
-        _HUB[0], place, aspect, yaw=0, dip=rng.uniform(-0.5, 1.3), scale=scale, focal=1.5
+        _HUB, place, aspect, yaw=0, dip=rng.uniform(-0.5, 1.3), scale=scale, focal=1.5
     )
     half = rng.uniform(0.025, 0.04) * (1 + rng.uniform(0.3, 0.9) * ALONG)
     painter.tower(view.rod(_Y, -rng.uniform(0.3, 1.5) * _Y, -half, half), rng.uniform(1, 2))
@@ -137,7 +137,7 @@ def distant_turbine(painter: Painter) -> None:
     rng, aspect = painter.rng, painter.canvas.aspect
     place = np.array([rng.uniform(0, aspect), rng.uniform(0.15, 0.65)])
     yaw, scale = rng.uniform(0, math.tau), log_uniform(rng, 0.04, 0.3)
-    view = View.aimed(_HUB[0], place, aspect, yaw=yaw, dip=0, scale=scale, focal=5)
+    view = View.aimed(_HUB, place, aspect, yaw=yaw, dip=0, scale=scale, focal=5)
     Turbine.draw(rng).paint(painter, view, is_blade=False)
 
 
