@@ -15,15 +15,16 @@ import numpy as np
 
 import csda
 from csda.files import write_csv
+from csda.model.settings import read_yaml
 
 BLADE, VOID = 1, 255
-LOOSE_SITE, LOOSE_BY = "envA", 8
-"""The outlines of this site of wta run up to about this many pixels outside the blade."""
+LOOSE_BY = {"envA": 8, "envB": 3}
+"""The outlines of wta's training sites run up to about this many pixels outside the blade."""
 
 
-def void_loose_rim(label: np.ndarray) -> np.ndarray:
+def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
     """Taught as blade, that rim fattens every mask. A blade that is all rim keeps its label."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * LOOSE_BY + 1,) * 2)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * loose_by + 1,) * 2)
     core = cv2.erode((label == BLADE).view(np.uint8), disc)
     return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
 
@@ -33,9 +34,7 @@ def mend_wta(wta: Path, folder: Path) -> Path:
     for row in rows:
         label = cv2.imread(wta / row["mask"], cv2.IMREAD_GRAYSCALE)
         (folder / row["mask"]).parent.mkdir(parents=True, exist_ok=True)
-        cv2.imwrite(
-            folder / row["mask"], void_loose_rim(label) if row["site"] == LOOSE_SITE else label
-        )
+        cv2.imwrite(folder / row["mask"], void_loose_rim(label, LOOSE_BY.get(row["site"], 0)))
         row["image"] = str((wta / row["image"]).resolve())
     write_csv(folder / "manifest.csv", list(rows[0]), rows)
     return folder
@@ -49,5 +48,6 @@ if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
     logging.getLogger("csda").setLevel(logging.INFO)
     data = [args.closeups, mend_wta(args.wta, args.work / "wta")]
-    config = Path(__file__).with_suffix(".yaml")
-    print(csda.train(data, args.work / "model", config=config, foreground=str(BLADE)))
+    first, second = read_yaml(Path(__file__).with_suffix(".yaml")).values()
+    start = csda.train(data, args.work / "first", foreground=str(BLADE), **first).model
+    print(csda.train(data, args.work / "model", start=start, foreground=str(BLADE), **second))

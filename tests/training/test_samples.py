@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -10,7 +11,7 @@ from csda.progress import silent
 from csda.training import schedule
 from csda.training.networks import build_model
 from csda.training.objective import total_loss
-from csda.training.pasting import cut_backdrop, cut_skin, transplant
+from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
 from csda.training.samples import Batch, SampleKey, TrainingSamples
 from csda.training.store import Planes, store_photos
 from csda.training.views import black_borders, flip_and_crop, random_view
@@ -52,6 +53,26 @@ def test_a_transplanted_blade_brings_none_of_its_backdrop():
     assert moved.pixels.min() == 100
     assert np.abs(100 + moved.blade * (155 / 255) - moved.pixels[..., 0]).max() <= 1
     assert moved.blade.sum() > 0.95 * planes.blade.sum()
+
+
+def test_what_is_put_behind_a_blade_touches_its_edge_and_leaves_it_whole():
+    planes = white_blade_on_black().resized((128, 128))
+    planes = Planes(planes.pixels // 2 + 60, planes.blade, planes.void)
+    rim = cv2.dilate(planes.blade, np.ones((7, 7), np.uint8)) > planes.blade
+    touching = 0
+    for seed in range(20):
+        pixels, blade, _ = touch_edge(np.random.default_rng(seed), planes, [])
+        changed = (pixels != planes.pixels).any(2)
+        assert np.array_equal(blade, planes.blade)
+        assert not changed[blade == 255].any()
+        touching += changed[rim].any()
+    assert touching >= 15
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_nothing_is_put_behind_a_frame_without_an_edge(label):
+    planes = Planes.from_label(np.zeros((32, 32, 3), np.uint8), np.full((32, 32), label, np.uint8))
+    assert touch_edge(np.random.default_rng(0), planes, []) is planes
 
 
 def test_a_sample_depends_on_its_key_alone_and_survives_a_spawned_worker(scenes, tiny, tmp_path):

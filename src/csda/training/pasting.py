@@ -1,17 +1,25 @@
-"""What generated scenes borrow from real photos: blades, their skins, and backdrops."""
+"""Where real photos and generated scenes mix: skins, backdrops, and things behind a blade."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
+from csda.datasets.scenes.canvas import Canvas
 from csda.datasets.scenes.chance import blend, log_uniform
+from csda.datasets.scenes.close_ups import tower_through
+from csda.datasets.scenes.clutter import clutter_at
+from csda.datasets.scenes.painter import Painter
+from csda.datasets.scenes.skins import turbine_paint
 from csda.training.store import Planes, resize
 
 _SKIN_SHAPE = (320, 96)
 _NARROWEST = 14
 """In pixels. A narrower blade has too little surface to borrow."""
+_THIN = 3
+"""Pixels of area to one of edge. A mask that thin shows a whole turbine, with its own tower."""
 
 
 def cut_skin(planes: Planes) -> np.ndarray | None:
@@ -52,6 +60,25 @@ def transplant(planes: Planes, behind: np.ndarray) -> Planes:
     kept = cv2.addWeighted(kept, 0.5, cv2.erode(kept, np.ones((3, 3), np.uint8)), 0.5, 0)
     pixels = blend(behind, planes.pixels, kept / np.float32(255))
     return Planes(pixels, cv2.min(planes.blade, kept), planes.void)
+
+
+def touch_edge(rng: Generator, planes: Planes, skins: Sequence[np.ndarray]) -> Planes:
+    """A tower or clutter that passes behind the blade's edge, where a mask would leak into it."""
+    solid = (planes.blade > 127).view(np.uint8)
+    rows, columns = np.nonzero(solid - cv2.erode(solid, np.ones((3, 3), np.uint8)))
+    if not 0 < _THIN * len(rows) < solid.sum():
+        return planes
+    index, size = rng.integers(len(rows)), len(solid)
+    place = columns[index] / size, rows[index] / size
+    canvas = Canvas(planes.pixels.copy(), np.zeros_like(solid), aspect=1)
+    if rng.random() < 0.7:
+        own = np.array(cv2.mean(planes.pixels, solid)[:3])
+        paint = own if rng.random() < 0.5 else turbine_paint(rng)
+        tower_through(Painter(rng, canvas, paint, skins), place)
+    else:
+        clutter_at(rng, canvas, place)
+    kept = cv2.add(planes.blade, planes.void) / np.float32(255)
+    return Planes(blend(canvas.pixels, planes.pixels, kept), planes.blade, planes.void)
 
 
 def cut_backdrop(rng: Generator, planes: Planes, size: int) -> np.ndarray | None:

@@ -10,13 +10,13 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from csda.datasets.scenes.backdrops import backdrop
-from csda.datasets.scenes.camera import photograph, relight_blade
+from csda.datasets.scenes.camera import expose, photograph, relight_blade
 from csda.datasets.scenes.scene import Subject, compose, generate_scene
 from csda.datasets.variants import VARIANTS
 from csda.model.settings import Settings
 from csda.photos.prepare import prepare
 from csda.threads import map_in_threads
-from csda.training.pasting import cut_backdrop, cut_skin, transplant
+from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
 from csda.training.store import Planes, StoredPhoto
 from csda.training.views import black_borders, flip_and_crop, random_view
 
@@ -81,6 +81,8 @@ class TrainingSamples(Dataset[Batch]):
                 view = transplant(view, self._backdrop(rng, key.size))
             if rng.random() < 0.15:
                 view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
+        if self.settings.generated_share and rng.random() < 0.2:
+            view = touch_edge(rng, view, self.skins)
         view = black_borders(rng, view) if rng.random() < 0.07 else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)
 
@@ -89,7 +91,9 @@ class TrainingSamples(Dataset[Batch]):
 
     def _backdrop(self, rng: Generator, size: int) -> np.ndarray:
         real = cut_backdrop(rng, self._any_photo(rng), size) if rng.random() < 0.62 else None
-        return backdrop(rng, (size, size)) if real is None else real
+        if real is None:
+            return backdrop(rng, (size, size))
+        return expose(rng, real) if rng.random() < 0.3 else real  # As if of another landscape.
 
     def _generate(self, rng: Generator, size: int) -> Planes:
         subject = list(_SUBJECTS)[rng.choice(len(_SUBJECTS), p=list(_SUBJECTS.values()))]

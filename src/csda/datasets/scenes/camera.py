@@ -46,6 +46,14 @@ def expose(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     return cv2.LUT(pixels, levels.clip(0, 255).round().astype(np.uint8)[None])
 
 
+def bleed_colour(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Video and JPEG keep colour less sharp than brightness, so it runs past a blade's edge."""
+    planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb)
+    blurred = cv2.blur(planes, (int(rng.choice([3, 3, 5, 7])),) * 2)
+    blurred[..., 0] = planes[..., 0]
+    return cv2.cvtColor(blurred, cv2.COLOR_YCrCb2RGB)
+
+
 def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     """Everything between the scene and the file."""
     if rng.random() < 0.08:
@@ -53,6 +61,8 @@ def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     if rng.random() < 0.25:
         pixels = shade(pixels, 1 + 0.12 * noise(rng, pixels.shape, (2, 2)))
     pixels = expose(rng, pixels)
+    if rng.random() < 0.3:
+        pixels = bleed_colour(rng, pixels)
     lens = rng.random()
     if lens < 0.25:
         pixels = cv2.GaussianBlur(

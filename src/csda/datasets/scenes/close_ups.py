@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from csda.datasets.scenes.canvas import ALONG, Beam, move, round_end, straight
+from csda.datasets.scenes.canvas import ALONG, Beam, Point, move, round_end, straight
 from csda.datasets.scenes.chance import log_uniform
 from csda.datasets.scenes.painter import Painter
 
@@ -43,6 +43,18 @@ def near_tower(painter: Painter) -> None:
     widths = log_uniform(rng, 0.06, 0.5) * (1 + rng.uniform(0, 0.2) * ALONG)
     top = rng.uniform(0, painter.canvas.aspect), -0.1
     painter.tower(straight(top, rng.normal(_DOWN, 0.025), 1.2, widths), rng.uniform(1, 3))
+
+
+def tower_through(painter: Painter, place: Point) -> None:
+    """A near or a distant one, with `place` on it."""
+    rng = painter.rng
+    width, angle = log_uniform(rng, 0.005, 0.25), rng.normal(_DOWN, 0.04)
+    length = min(width * rng.uniform(15, 50), 2.4)
+    above = length * rng.uniform(0.1, 0.9) if width < 0.02 else 1.2
+    length = length if width < 0.02 else above + length / 2
+    top = move(place, angle, -above, width * rng.uniform(-0.5, 0.5))
+    widths = width * (1 + rng.uniform(0.05, 0.5) * (ALONG - 0.5))
+    painter.tower(straight(top, angle, length, widths), rng.uniform(1, 2))
 
 
 def far_tower(painter: Painter) -> None:

@@ -1,4 +1,4 @@
-"""Long, pale things that are not blades: gravel roads, roofs and poles."""
+"""Long things that are not blades: roads, roofs, poles, shadows and streaks in the sky."""
 
 import math
 
@@ -13,15 +13,19 @@ from csda.datasets.scenes.skins import turbine_paint
 
 def add_clutter(rng: Generator, canvas: Canvas) -> None:
     for _ in range(rng.integers(1, 3)):
-        place = rng.uniform(0, canvas.aspect), rng.uniform(0.25, 1)
-        (_road, _road, _roofs, _roofs, _pole)[rng.integers(5)](rng, canvas, place)
+        clutter_at(rng, canvas, (rng.uniform(0, canvas.aspect), rng.uniform(0.25, 1)))
+
+
+def clutter_at(rng: Generator, canvas: Canvas, place: Point) -> None:
+    kinds = (_road, _road, _road, _roofs, _roofs, _roofs, _pole, _shadow, _streak)
+    kinds[rng.integers(len(kinds))](rng, canvas, place)
 
 
 def _road(rng: Generator, canvas: Canvas, place: Point) -> None:
     angle, length = rng.uniform(0, math.tau), rng.uniform(1.2, 3)
     half = log_uniform(rng, 0.004, 0.11) * np.interp(ALONG, (0, 1), (1, rng.uniform(0.2, 1)))
     bend = log_uniform(rng, 0.005, 0.15) * noise(rng, (1, len(ALONG)), (1, 4))[0]
-    verges = 1 + rng.uniform(0.03, 0.2) * noise(rng, (2, len(ALONG)), (2, 12), 5, 0.75)
+    verges = 1 + log_uniform(rng, 0.01, 0.25) * noise(rng, (2, len(ALONG)), (2, 12), 5, 0.75)
     left, right = bend - half * verges[0].clip(0), bend + half * verges[1].clip(0)
     beam = Beam(move(place, angle, -length / 2), angle, length, left, right)
     shape = canvas.skin_shape(beam)
@@ -45,6 +49,25 @@ def _roofs(rng: Generator, canvas: Canvas, place: Point) -> None:
         shadow = Beam(move(start, 1, size / 6), heading, length, beam.left, beam.right)
         canvas.paint(shadow, cv2.multiply(skin, 0), is_blade=False, opacity=0.5)
         canvas.paint(beam, skin, is_blade=False)
+
+
+def _shadow(rng: Generator, canvas: Canvas, place: Point) -> None:
+    """The turbine's own, on the ground. It has a blade's shape, but the ground shows through."""
+    angle, length = rng.uniform(0, math.tau), rng.uniform(0.4, 1.6)
+    widths = log_uniform(rng, 0.015, 0.15) * (1 - rng.uniform(0.2, 0.9) * ALONG)
+    beam = straight(move(place, angle, -length / 2), angle, length, widths)
+    skin, blur = flat((8, 8), vary(rng, (12, 16, 26))), rng.uniform(1.5, 6)
+    canvas.paint(beam, skin, is_blade=False, blur=blur, opacity=rng.uniform(0.3, 0.7))
+
+
+def _streak(rng: Generator, canvas: Canvas, place: Point) -> None:
+    """A contrail, a wake or a line of surf."""
+    angle, length = rng.uniform(0, math.tau), rng.uniform(0.5, 2)
+    ragged = 1 + rng.uniform(0.15, 0.5) * noise(rng, (1, len(ALONG)), (1, 15), 4, 0.8)[0]
+    widths = log_uniform(rng, 0.004, 0.05) * (ragged * (1 - ALONG**3)).clip(0)
+    beam = straight(move(place, angle, -length / 2), angle, length, widths)
+    skin, blur = flat((8, 8), vary(rng, (240, 242, 245), 0.05)), rng.uniform(2, 8)
+    canvas.paint(beam, skin, is_blade=False, blur=blur, opacity=rng.uniform(0.4, 0.95))
 
 
 def _pole(rng: Generator, canvas: Canvas, place: Point) -> None:

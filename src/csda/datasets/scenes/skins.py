@@ -115,7 +115,7 @@ def soil_tip(rng: Generator, skin: np.ndarray, slimness: float, ground: np.ndarr
 
 
 def _mark(rng: Generator, skin: np.ndarray, dirt: np.ndarray) -> np.ndarray:
-    """Specks, cracks, seams and vortex generators."""
+    """Specks, cracks, seams, vortex generators, serial numbers and lightning receptors."""
     size = np.array(skin.shape[1::-1])
     marks = np.zeros(skin.shape[:2], np.uint8)
     for x, y in (rng.random((int(log_uniform(rng, 1, 120)), 2)) * size).astype(int):
@@ -129,6 +129,12 @@ def _mark(rng: Generator, skin: np.ndarray, dirt: np.ndarray) -> np.ndarray:
         marks[:, x : x + 1 + size[0] // 150] = rng.integers(40, 200)
     elif rng.random() < 0.15:
         marks[:: rng.integers(4, 14), x : x + 2 + size[0] // 25] = 200
+    place = (rng.random(2) * size * (0.7, 1)).astype(int).tolist()
+    if rng.random() < 0.1:
+        number, scale = str(rng.integers(10 ** rng.integers(1, 6))), size[0] / rng.uniform(80, 300)
+        cv2.putText(marks, number, place, cv2.FONT_HERSHEY_SIMPLEX, scale, 255, 1 + int(2 * scale))
+    elif rng.random() < 0.15:
+        cv2.circle(marks, place, int(size[0] * rng.uniform(0.02, 0.09)), 220, -1)
     return blend(skin, dirt, marks * np.float32(rng.uniform(0.3, 1) / 255))
 
 
