@@ -4,6 +4,8 @@ import struct
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from csda.errors import PhotoError
@@ -111,13 +113,19 @@ def test_a_flat_photo_of_any_size_is_prepared_without_nan(tmp_path, size, normal
     assert prepared == pytest.approx(0.4 if normalisation == "unit" else 0)
 
 
-def test_a_scaled_decode_does_not_shift_an_edge(tmp_path):
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_a_scaled_decode_does_not_shift_an_edge(tmp_path, name):
     pixels = np.zeros((403, 409), np.uint8)
     pixels[:, 368:] = 255
-    Image.fromarray(pixels).save(tmp_path / "a.jpg", quality=95)
-    assert Photo(tmp_path / "a.jpg").resized((40, 40)).mean() / 255 == pytest.approx(
-        41 / 409, abs=0.003
-    )
+    Image.fromarray(pixels).save(tmp_path / name, quality=95)
+    small = Photo(tmp_path / name).resized((40, 40))
+    assert small.mean() / 255 == pytest.approx(41 / 409, abs=0.003)
+
+
+@given(width=st.integers(1, 700), height=st.integers(1, 700))
+def test_pixels_of_any_size_shrink_to_the_size_asked_for(width, height):
+    small = Photo(np.full((height, width, 3), 90, np.uint8)).resized((32, 24))
+    assert np.array_equal(small, np.full((24, 32, 3), 90))
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")

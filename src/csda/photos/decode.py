@@ -67,8 +67,7 @@ class Photo:
                 with _open_header(source):
                     self.content = Path(source).read_bytes()
                 image = Image.open(io.BytesIO(self.content), formats=FORMATS)
-            self._is_jpeg = bool(self.content) and image.format in ("JPEG", "MPO")
-            if not self._is_jpeg:
+            if not (self.content and image.format in ("JPEG", "MPO")):
                 # First, because Pillow turns a TIFF as it loads it and then drops the tag.
                 self._decoded[1] = _image_to_rgb(image)
             self.exif = _exif(image)
@@ -90,9 +89,7 @@ class Photo:
         width, height = self._turn(size)
         full_width, full_height = self._stored_size
         room = min(np.divide(self.size, decode_for or size))
-        scales = (8, 4, 2) if self._is_jpeg else ()
-        usable = [scale for scale in (*scales, 1) if scale <= max(room, 1)]
-        shrink = next((scale for scale in usable if scale in self._decoded), usable[0])
+        shrink = next(scale for scale in (8, 4, 2, 1) if scale <= max(room, 1))
         # A scaled decode rounds its size up. Resizing by factors keeps the photo in place.
         fx, fy = width * shrink / full_width, height * shrink / full_height
         interpolation = cv2.INTER_AREA if max(fx, fy) <= 1 else cv2.INTER_LINEAR
@@ -118,7 +115,11 @@ class Photo:
         return (size[1], size[0]) if self.orientation > 4 else size
 
     def _decode(self, shrink: int) -> np.ndarray:
-        if shrink not in self._decoded:
+        if shrink in self._decoded:
+            return self._decoded[shrink]
+        if shrink > min(self._decoded, default=shrink):
+            self._decoded[shrink] = _halve(self._decode(shrink // 2))
+        else:
             with _explained(self._name):
                 self._decoded[shrink] = _decode_jpeg(self.content, self._stored_size, shrink)
         return self._decoded[shrink]
@@ -219,6 +220,14 @@ def _decode_leniently(content: bytes, size: Size, shrink: int) -> np.ndarray:
     image = Image.open(io.BytesIO(content), formats=FORMATS)
     image.draft("RGB", (size[0] // shrink, size[1] // shrink))
     return _image_to_rgb(image)
+
+
+def _halve(pixels: np.ndarray) -> np.ndarray:
+    """Several times quicker than averaging by any other factor. Sizes round up, as libjpeg's do."""
+    below, right = (side % 2 for side in pixels.shape[:2])
+    if below or right:
+        pixels = cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REPLICATE)
+    return cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def _array_to_image(array: np.ndarray) -> Image.Image:
