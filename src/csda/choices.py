@@ -11,6 +11,6 @@ SaveKind = Literal[
     "overlay", "cutout", "probability", "colorspace", "coco", "labelme", "cvat", "yolo"
 ]
 ReviewFormat = Literal["labelme", "cvat"]
-Step = Literal["second-look", "drop-specks", "fill-holes", "forest"]
+Step = Literal["snap-edges", "second-look", "drop-specks", "fill-holes", "forest"]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]

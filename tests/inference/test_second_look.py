@@ -33,10 +33,10 @@ def test_a_wide_blade_or_none_costs_no_second_run():
     _, first, second = look_twice(width=80)
     assert second is first
     empty = np.full((80, 80), -5, np.float32)
-    assert second_look(empty, photo=None, size=160, predict=None) is empty
+    assert second_look(empty, photo=None, size=160, look=None) is empty
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_frame_full_of_blade_is_left_alone_without_a_warning():
     logits, photo = np.full((16, 16), 5, np.float32), Photo(np.zeros((64, 64, 3), np.uint8))
-    assert second_look(logits, photo, 32, predict=None) is logits
+    assert second_look(logits, photo, 32, look=None) is logits

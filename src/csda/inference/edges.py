@@ -15,7 +15,7 @@ _ALONG = 0.6
 """Neighbouring points share their evidence over this many cells."""
 _FAINT = 2.0
 """A step in colour, in 8-bit levels, that is too faint to follow."""
-_LABEL_NOISE = 1.5
+_LABEL_NOISE = 2.5
 """In pixels. Where the network's usual error is no more than this, the photo adds little."""
 _STEPS = 65
 
@@ -47,12 +47,17 @@ def _trace(logits: np.ndarray) -> list[np.ndarray]:
     margin = 3
     padded = cv2.copyMakeBorder(logits, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     field = cv2.resize(padded, None, fx=_TRACE, fy=_TRACE)
-    down, across = np.gradient(field)
     outlines = []
     contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     for contour in contours:
         x, y = np.asarray(contour, np.intp).reshape(-1, 2).T
-        slope = np.column_stack([across[y, x], down[y, x]])
+        # Past the margin the field is level, so its last value stands in for the next.
+        (left, right), (up, down) = (
+            (place + np.array([[-1], [1]])).clip(0, side - 1)
+            for place, side in zip((x, y), field.shape[::-1], strict=True)
+        )
+        across = field[y, right] - field[y, left]
+        slope = np.column_stack([across, field[down, x] - field[up, x]]) / 2
         to_zero = slope * (field[y, x] / (np.square(slope).sum(1) + 1e-9))[:, None]
         points = np.column_stack([x, y]) + 0.5 - to_zero.clip(-1, 1)
         outlines.append(_smooth(points, 1) / _TRACE - margin)

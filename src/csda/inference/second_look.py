@@ -17,13 +17,13 @@ _WEIGHT = 0.75
 
 
 def second_look(
-    logits: np.ndarray, photo: Photo, size: int, predict: Callable[[np.ndarray], np.ndarray]
+    logits: np.ndarray, photo: Photo, size: int, look: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
     """The same logits, or finer ones.
 
     Args:
         logits: The first look, square and positive on blade.
-        predict: From RGB (size, size, 3) to such logits.
+        look: From RGB (size, size, 3) to such logits.
     """
     cells, likely = len(logits), (logits > -1).view(np.uint8)
     half_width = float(cv2.distanceTransform(likely, cv2.DIST_L2, 3).max())
@@ -36,9 +36,7 @@ def second_look(
     # A finer decode would double the time of a large photo.
     detailed = photo.resized((_MOST_ZOOM * size,) * 2, decode_for=(size, size))
     rows, columns = (slice(*span) for span in window * len(detailed) // cells)
-    closer = predict(
-        cv2.resize(detailed[rows, columns], (size, size), interpolation=cv2.INTER_AREA)
-    )
+    closer = look(cv2.resize(detailed[rows, columns], (size, size), interpolation=cv2.INTER_AREA))
     finer: np.ndarray = cv2.resize(logits, None, fx=_MOST_ZOOM, fy=_MOST_ZOOM)
     part = finer[tuple(slice(*span) for span in window * _MOST_ZOOM)]
     part += _WEIGHT * (cv2.resize(closer, part.shape[::-1]) - part)

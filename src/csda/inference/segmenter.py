@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
+import cv2
 import numpy as np
 
 from csda.choices import Device, Edges, Step
@@ -14,6 +15,8 @@ from csda.inference.postprocess import drop_specks, fill_holes, fit_forest, logi
 from csda.inference.result import Result
 from csda.inference.runs import Runs
 from csda.inference.second_look import second_look
+from csda.inference.snap import snap_edges
+from csda.inference.tiles import look_at_tiles
 from csda.model.folder import ONNX, locate, read_config, read_model_file
 from csda.photos.decode import Photo, PhotoSource
 from csda.photos.prepare import prepare
@@ -24,7 +27,8 @@ class Segmenter:
 
     Args:
         model: A folder that `csda train` wrote. By default, the bundled model.
-        edges: "fine" moves the mask's edge onto the edge in the full-size photo.
+        edges: "fine" runs the network up to five more times, and then moves the mask's edge onto
+            the edge in the full-size photo.
         threads: Threads for one photo. Use 1 when you run a thread a core yourself.
     """
 
@@ -55,23 +59,31 @@ class Segmenter:
             photo.pixels()  # Then the network's input comes from this decode, not a second one.
         pixels = photo.resized((settings.size, settings.size))
         logits, colorspace = self._predict(pixels)
+        if self.edges == "fine":
+            mirrored = self._look(cv2.flip(pixels, 1))[:, ::-1]
+            logits = look_at_tiles((logits + mirrored) / 2, photo, settings.size, self._look)
         steps: dict[Step, Callable[[np.ndarray], np.ndarray]] = {
-            "second-look": lambda first: second_look(
-                first, photo, settings.size, lambda closer: self._predict(closer)[0]
-            ),
+            "second-look": partial(second_look, photo=photo, size=settings.size, look=self._look),
             "drop-specks": drop_specks,
             "fill-holes": fill_holes,
             "forest": partial(fit_forest, pixels=pixels, seed=settings.seed),
         }
         for step in self.config.postprocessing:
-            logits = steps[step](logits)
+            if step != "snap-edges":  # That is part of each look.
+                logits = steps[step](logits)
         if self.edges == "fine":
             runs = refine_edges(logits, photo.pixels())
         else:
             runs = Runs.from_logits(logits, photo.size)
         return Result(photo, runs, logits, colorspace)
 
+    def _look(self, pixels: np.ndarray) -> np.ndarray:
+        return self._predict(pixels)[0]
+
     def _predict(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Logits whose zero is the model's threshold, and Y."""
         logits, colorspace = self._network.run(prepare(pixels, self.config.settings.normalisation))
-        return logits - logit(np.array(self.config.threshold, np.float32)), colorspace
+        logits = logits - logit(np.array(self.config.threshold, np.float32))
+        if "snap-edges" in self.config.postprocessing:
+            logits = snap_edges(logits, pixels)
+        return logits, colorspace

@@ -68,7 +68,8 @@ class Settings(BaseModel):
     void_small_pieces: Share = 0.1
     hard_validation: bool = True
 
-    postprocessing: tuple[Literal["second-look", "drop-specks"], ...] = (
+    postprocessing: tuple[Literal["snap-edges", "second-look", "drop-specks"], ...] = (
+        "snap-edges",
         "second-look",
         "drop-specks",
     )

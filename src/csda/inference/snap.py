@@ -1,0 +1,41 @@
+"""Nudge the logits' edge onto the step in colour that the network's input shows."""
+
+import cv2
+import numpy as np
+
+_PROBES = np.linspace(-1.2, 1.2, 9, dtype=np.float32)
+"""Along the edge's normal, in cells."""
+_USUAL_ERROR = 0.5
+"""Of the network's edge, in cells. A step in colour counts less the further off it is."""
+_FAINT = 3.0
+"""A step in colour, in 8-bit levels, that is too faint to follow."""
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_MOST_CELLS = 30_000
+"""`cv2.remap` takes no more, and so long an edge is noise."""
+
+
+def snap_edges(logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """Only the cells beside the edge change, each by its slope times the distance to go.
+
+    Args:
+        logits: Square, and positive on blade.
+        pixels: The square picture (S, S, 3) that they are of.
+    """
+    beside = cv2.morphologyEx((logits > 0).view(np.uint8), cv2.MORPH_GRADIENT, _CROSS)
+    y, x = np.divmod(np.flatnonzero(beside.view(bool)), len(logits))
+    if not 0 < len(y) <= _MOST_CELLS:
+        return logits
+    padded = cv2.copyMakeBorder(logits, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    rise = np.array(
+        [padded[y + 1, x + 2] - padded[y + 1, x], padded[y + 2, x + 1] - padded[y, x + 1]]
+    )
+    slope = np.hypot(*rise) / 2 + 1e-3
+    along_normal = _PROBES[:, None] - (logits[y, x] / slope).clip(-1, 1)
+    places = np.array([x, y], np.float32)[:, None] + (rise / (2 * slope))[:, None] * along_normal
+    columns, rows = (places + 0.5) * (len(pixels) / len(logits)) - 0.5
+    colours = cv2.remap(pixels, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    steps = np.square(cv2.absdiff(colours[2:], colours[:-2]), dtype=np.float32) @ np.ones(3, "f4")
+    weights = steps * np.exp(-((_PROBES[1:-1, None] / _USUAL_ERROR) ** 2))
+    snapped = logits.copy()
+    snapped[y, x] -= slope * (_PROBES[1:-1] @ weights) / (weights.sum(0) + _FAINT**2)
+    return snapped
