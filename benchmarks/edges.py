@@ -50,6 +50,7 @@ if __name__ == "__main__":
     data, out = args.work / f"scenes-{args.seed}-{args.count}", args.work / "out"
     seeds = range(args.seed, args.seed + args.count)
     write_scenes(data, seeds)
+    found = {}
     for edges in ("fast", "fine"):
         options = "-o", out, "--model", args.model, "--edges", edges
         seconds, _ = measure(*CSDA, "segment", data / "images", *options, out=out)
@@ -62,8 +63,12 @@ if __name__ == "__main__":
             )
             for seed in seeds
         ]
+        found[edges] = np.array(distances)
         print(
             f"{edges}: {seconds:.1f} s. Distance to the true edge: "
             f"mean {np.nanmean(distances):.2f} px, median photo {np.nanmedian(distances):.2f} px, "
             f"{np.isnan(distances).sum()} photos without an edge"
         )
+    halved = (found["fine"] <= found["fast"] / 2).sum()
+    print(f"fine at least halves the distance in {halved} of {args.count} photos.")
+    print("Its worst photos, in px:", np.sort(np.nan_to_num(found["fine"]))[:-4:-1].round())

@@ -18,8 +18,6 @@ from csda.files import write_csv
 from csda.model.settings import read_yaml
 
 BLADE, VOID = 1, 255
-LOOSE_BY = {"envA": 8, "envB": 3}
-"""The outlines of wta's training sites run up to about this many pixels outside the blade."""
 
 
 def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
@@ -29,12 +27,12 @@ def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
     return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
 
 
-def mend_wta(wta: Path, folder: Path) -> Path:
+def mend_wta(wta: Path, folder: Path, loose_by: dict[str, str]) -> Path:
     rows = list(csv.DictReader((wta / "manifest.csv").read_text().splitlines()))
     for row in rows:
         label = cv2.imread(wta / row["mask"], cv2.IMREAD_GRAYSCALE)
         (folder / row["mask"]).parent.mkdir(parents=True, exist_ok=True)
-        cv2.imwrite(folder / row["mask"], void_loose_rim(label, LOOSE_BY.get(row["site"], 0)))
+        cv2.imwrite(folder / row["mask"], void_loose_rim(label, int(loose_by.get(row["site"], 0))))
         row["image"] = str((wta / row["image"]).resolve())
     write_csv(folder / "manifest.csv", list(rows[0]), rows)
     return folder
@@ -47,7 +45,11 @@ if __name__ == "__main__":
     args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("csda").setLevel(logging.INFO)
-    data = [args.closeups, mend_wta(args.wta, args.work / "wta")]
-    first, second = read_yaml(Path(__file__).with_suffix(".yaml")).values()
-    start = csda.train(data, args.work / "first", foreground=str(BLADE), **first).model
-    print(csda.train(data, args.work / "model", start=start, foreground=str(BLADE), **second))
+    start = None
+    for name, settings in read_yaml(Path(__file__).with_suffix(".yaml")).items():
+        wta = mend_wta(args.wta, args.work / f"wta-{name}", settings.pop("loose_by"))
+        summary = csda.train(
+            [args.closeups, wta], args.work / name, start=start, foreground=str(BLADE), **settings
+        )
+        print(summary)
+        start = summary.model

@@ -59,17 +59,21 @@ class Segmenter:
             photo.pixels()  # Then the network's input comes from this decode, not a second one.
         pixels = photo.resized((settings.size, settings.size))
         logits, colorspace = self._predict(pixels)
+        logits = self._snapped(logits, pixels)
         if self.edges == "fine":
             mirrored = self._look(cv2.flip(pixels, 1))[:, ::-1]
             logits = look_at_tiles((logits + mirrored) / 2, photo, settings.size, self._look)
         steps: dict[Step, Callable[[np.ndarray], np.ndarray]] = {
-            "second-look": partial(second_look, photo=photo, size=settings.size, look=self._look),
+            # Unsnapped, since that wears away a blade of a cell or two in width.
+            "second-look": lambda first: second_look(
+                first, photo, settings.size, lambda closer: self._predict(closer)[0]
+            ),
             "drop-specks": drop_specks,
             "fill-holes": fill_holes,
             "forest": partial(fit_forest, pixels=pixels, seed=settings.seed),
         }
         for step in self.config.postprocessing:
-            if step != "snap-edges":  # That is part of each look.
+            if step != "snap-edges":  # That is done above.
                 logits = steps[step](logits)
         if self.edges == "fine":
             runs = refine_edges(logits, photo.pixels())
@@ -78,12 +82,12 @@ class Segmenter:
         return Result(photo, runs, logits, colorspace)
 
     def _look(self, pixels: np.ndarray) -> np.ndarray:
-        return self._predict(pixels)[0]
+        return self._snapped(self._predict(pixels)[0], pixels)
+
+    def _snapped(self, logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+        return snap_edges(logits, pixels) if "snap-edges" in self.config.postprocessing else logits
 
     def _predict(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Logits whose zero is the model's threshold, and Y."""
         logits, colorspace = self._network.run(prepare(pixels, self.config.settings.normalisation))
-        logits = logits - logit(np.array(self.config.threshold, np.float32))
-        if "snap-edges" in self.config.postprocessing:
-            logits = snap_edges(logits, pixels)
-        return logits, colorspace
+        return logits - logit(np.array(self.config.threshold, np.float32)), colorspace

@@ -5,7 +5,7 @@ import numpy as np
 
 _PROBES = np.linspace(-1.2, 1.2, 9, dtype=np.float32)
 """Along the edge's normal, in cells."""
-_USUAL_ERROR = 0.5
+_USUAL_ERROR = 0.3
 """Of the network's edge, in cells. A step in colour counts less the further off it is."""
 _FAINT = 3.0
 """A step in colour, in 8-bit levels, that is too faint to follow."""
