@@ -122,6 +122,13 @@ def test_a_scaled_decode_does_not_shift_an_edge(tmp_path, name):
     assert small.mean() / 255 == pytest.approx(41 / 409, abs=0.003)
 
 
+@pytest.mark.parametrize("size", [(200, 200), (120, 150), (90, 70)])
+def test_shrinking_averages_fine_detail_away(size):
+    pixels = np.random.default_rng(0).integers(0, 256, (300, 420, 3), np.uint8)
+    averaged = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    assert Photo(pixels).resized(size).std() < 1.15 * averaged.std()
+
+
 @given(width=st.integers(1, 700), height=st.integers(1, 700))
 def test_pixels_of_any_size_shrink_to_the_size_asked_for(width, height):
     small = Photo(np.full((height, width, 3), 90, np.uint8)).resized((32, 24))

@@ -92,9 +92,7 @@ class Photo:
         shrink = next(scale for scale in (8, 4, 2, 1) if scale <= max(room, 1))
         # A scaled decode rounds its size up. Resizing by factors keeps the photo in place.
         fx, fy = width * shrink / full_width, height * shrink / full_height
-        interpolation = cv2.INTER_AREA if max(fx, fy) <= 1 else cv2.INTER_LINEAR
-        pixels = cv2.resize(self._decode(shrink), None, None, fx, fy, interpolation)
-        return _upright(pixels[:height, :width], self.orientation)
+        return _upright(_scale(self._decode(shrink), fx, fy)[:height, :width], self.orientation)
 
     def fitted(self, long_side: int) -> np.ndarray:
         """The photo in its own proportions, shrunk where needed to fit in a square."""
@@ -220,6 +218,14 @@ def _decode_leniently(content: bytes, size: Size, shrink: int) -> np.ndarray:
     image = Image.open(io.BytesIO(content), formats=FORMATS)
     image.draft("RGB", (size[0] // shrink, size[1] // shrink))
     return _image_to_rgb(image)
+
+
+def _scale(pixels: np.ndarray, fx: float, fy: float) -> np.ndarray:
+    if 0.25 < min(fx, fy) <= max(fx, fy) < 1:
+        # As good as averaging, at a third of its time, while bilinear skips no pixel.
+        return _halve(cv2.resize(pixels, None, None, 2 * fx, 2 * fy))
+    interpolation = cv2.INTER_AREA if max(fx, fy) <= 1 else cv2.INTER_LINEAR
+    return cv2.resize(pixels, None, None, fx, fy, interpolation)
 
 
 def _halve(pixels: np.ndarray) -> np.ndarray:
