@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from csda.inference.postprocess import slope_at
 from csda.inference.runs import Runs
 
 _TRACE = 4
@@ -51,13 +52,7 @@ def _trace(logits: np.ndarray) -> list[np.ndarray]:
     contours, _ = cv2.findContours((field > 0).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     for contour in contours:
         x, y = np.asarray(contour, np.intp).reshape(-1, 2).T
-        # Past the margin the field is level, so its last value stands in for the next.
-        (left, right), (up, down) = (
-            (place + np.array([[-1], [1]])).clip(0, side - 1)
-            for place, side in zip((x, y), field.shape[::-1], strict=True)
-        )
-        across = field[y, right] - field[y, left]
-        slope = np.column_stack([across, field[down, x] - field[up, x]]) / 2
+        slope = slope_at(field, x, y).T
         to_zero = slope * (field[y, x] / (np.square(slope).sum(1) + 1e-9))[:, None]
         points = np.column_stack([x, y]) + 0.5 - to_zero.clip(-1, 1)
         outlines.append(_smooth(points, 1) / _TRACE - margin)

@@ -51,6 +51,14 @@ def fit_forest(logits: np.ndarray, pixels: np.ndarray, seed: int) -> np.ndarray:
     return logit(both)
 
 
+def slope_at(logits: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient (2, n) at whole places, across and down. Past the frame, logits stay level."""
+    height, width = logits.shape
+    across = logits[y, np.minimum(x + 1, width - 1)] - logits[y, np.maximum(x - 1, 0)]
+    down = logits[np.minimum(y + 1, height - 1), x] - logits[np.maximum(y - 1, 0), x]
+    return np.array([across / 2, down / 2])
+
+
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     """By way of tanh, which cannot overflow."""
     probability: np.ndarray = 0.5 + 0.5 * np.tanh(logits / 2)

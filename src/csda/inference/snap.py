@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from csda.inference.postprocess import slope_at
+
 _PROBES = np.linspace(-1.2, 1.2, 9, dtype=np.float32)
 """Along the edge's normal, in cells."""
 _USUAL_ERROR = 0.3
@@ -25,13 +27,10 @@ def snap_edges(logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     y, x = np.divmod(np.flatnonzero(beside.view(bool)), len(logits))
     if not 0 < len(y) <= _MOST_CELLS:
         return logits
-    padded = cv2.copyMakeBorder(logits, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-    rise = np.array(
-        [padded[y + 1, x + 2] - padded[y + 1, x], padded[y + 2, x + 1] - padded[y, x + 1]]
-    )
-    slope = np.hypot(*rise) / 2 + 1e-3
+    rise = slope_at(logits, x, y)
+    slope = np.hypot(*rise) + 1e-3
     along_normal = _PROBES[:, None] - (logits[y, x] / slope).clip(-1, 1)
-    places = np.array([x, y], np.float32)[:, None] + (rise / (2 * slope))[:, None] * along_normal
+    places = np.array([x, y], np.float32)[:, None] + (rise / slope)[:, None] * along_normal
     columns, rows = (places + 0.5) * (len(pixels) / len(logits)) - 0.5
     colours = cv2.remap(pixels, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     steps = np.square(cv2.absdiff(colours[2:], colours[:-2]), dtype=np.float32) @ np.ones(3, "f4")
