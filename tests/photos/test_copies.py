@@ -21,8 +21,20 @@ def blade_against_sky(seed):
         lambda pixels: cv2.imdecode(cv2.imencode(".jpg", pixels, [1, 30])[1], 1),
         lambda pixels: (pixels * 0.7).astype(np.uint8),
         lambda pixels: pixels[3:-3, 3:-3],
+        lambda pixels: cv2.flip(pixels, 1),
+        lambda pixels: cv2.flip(pixels, 0),
+        lambda pixels: cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE),
     ],
-    ids=["stretched", "shrunk", "compressed", "darkened", "cropped"],
+    ids=[
+        "stretched",
+        "shrunk",
+        "compressed",
+        "darkened",
+        "cropped",
+        "mirrored",
+        "flipped",
+        "turned",
+    ],
 )
 def test_only_the_changed_photo_is_a_copy(change):
     originals = [signature(blade_against_sky(seed)) for seed in range(20)]

@@ -1,9 +1,11 @@
-"""Tell near copies: one photo resized, saved again, brightened or slightly cropped.
+"""Tell near copies: one photo resized, saved again, brightened, mirrored or slightly cropped.
 
 Models store signatures, so a change to how they are computed is a change of the model format.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import product
 
 import cv2
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from csda.photos.decode import Photo
 
 NEAR = 0.91
-"""The cosine from which two signatures are near copies. Photos of two sites reach 0.72."""
+"""The cosine from which two signatures are near copies. Photos of two sites reach 0.82."""
 
 _THUMBNAIL = 48
 _FREQUENCIES = 12
@@ -55,12 +57,21 @@ def near_pairs(
     columns = rows if second is None else _unit_vectors(second)
     pairs: list[tuple[int, int]] = []
     for start in range(0, len(rows), _BLOCK):
-        for index, cosines in enumerate(rows[start : start + _BLOCK] @ columns.T, start):
+        each_way = (turned @ columns.T for turned in _every_way_up(rows[start : start + _BLOCK]))
+        for index, cosines in enumerate(reduce(np.maximum, each_way), start):
             skipped = index + 1 if second is None else 0
             near = np.flatnonzero(cosines[skipped:] >= NEAR) + skipped
             closest = near[np.argsort(-cosines[near], kind="stable")[:limit]]
             pairs += [(index, other) for other in sorted(closest.tolist())]
     return pairs
+
+
+def _every_way_up(vectors: np.ndarray) -> Iterator[np.ndarray]:
+    """The eight mirrored and quarter-turned photos. Mirroring negates the odd frequencies."""
+    spectra = vectors.reshape(-1, _FREQUENCIES, _FREQUENCIES)
+    signs = np.array([[1], [-1]], np.float32) ** np.arange(_FREQUENCIES, dtype=np.float32)
+    for turned, down, across in product((spectra, spectra.swapaxes(1, 2)), signs, signs):
+        yield (turned * np.outer(down, across)).reshape(-1, _LENGTH)
 
 
 def _unit_vectors(signatures: Sequence[str]) -> np.ndarray:
