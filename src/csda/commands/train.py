@@ -95,7 +95,7 @@ def train(
         finally:
             remove_folder(state / "photos")
             # With nothing to continue from, the run must not stand in the way of another.
-            if not (state / "run" / _CHECKPOINT).exists():
+            if not all((state / "run" / name).exists() for name in (folder.CONFIG, _CHECKPOINT)):
                 remove_folder(state / "run")
     result = read_config(out)
     return TrainSummary(
@@ -168,8 +168,6 @@ def _train(
         )
         _write_model(out, run / "model", config, trained)
         (run / folder.CONFIG).unlink()
-    if not (run / folder.CONFIG).exists():
-        remove_folder(run)
 
 
 def _joined(earlier: Sequence[SeenPhoto], new: Sequence[SeenPhoto]) -> tuple[SeenPhoto, ...]:
