@@ -14,17 +14,18 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from spoilt import SPOILT
 
 import csda
 from csda.datasets.load import load_dataset
-from csda.datasets.variants import VARIANTS
+from csda.datasets.variants import VARIANTS, Variant
 from csda.evaluation.scores import MISS
 from csda.photos.decode import Photo
 
 HERE = Path(__file__).parent
 
 
-def write_copies(data: Path, split: str, folder: Path) -> None:
+def write_copies(data: Path, split: str, variants: dict[str, Variant], folder: Path) -> None:
     """One data set, with each kind of copy as a site."""
     examples = [example for example in load_dataset(data).examples if example.split == split]
     for seed, example in enumerate(examples):
@@ -33,7 +34,7 @@ def write_copies(data: Path, split: str, folder: Path) -> None:
             Photo(example.photo).pixels(),
             example.read_label(),
         )
-        for kind, vary in VARIANTS.items():
+        for kind, vary in variants.items():
             if copy := vary(rng, pixels, label):
                 for path, picture in (
                     (folder / f"images/{kind}/{seed}.jpg", copy[0]),
@@ -59,10 +60,11 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--split", choices=["val", "test"], default="test")
     args = parser.parse_args()
-    copies = args.work / f"copies-{args.split}"
-    if not copies.exists():
-        write_copies(args.closeups, args.split, copies)
-    sets = {"closeups": (args.closeups, args.split), "copies": (copies, "all")}
+    sets = {"closeups": (args.closeups, args.split)}
+    for name, variants in (("copies", VARIANTS), ("spoilt", SPOILT)):
+        sets[name] = (args.work / f"{name}-{args.split}", "all")
+        if not sets[name][0].exists():
+            write_copies(args.closeups, args.split, variants, sets[name][0])
     if args.split == "test":
         sets["wta"] = (args.wta, "test")
 
@@ -71,7 +73,7 @@ def main() -> None:
     for name, (data, split) in sets.items():
         out, options = args.work / f"scores-{name}", {"split": split, "foreground": "1"}
         results = [csda.evaluate(data, out, model=args.model, **options)]
-        if name != "wta":
+        if name in ("closeups", "copies"):
             ranked += csv.DictReader((out / "photos.csv").read_text().splitlines())
         if args.peer:
             masks = peer_masks(args.peer, data, args.work / "peer-masks")

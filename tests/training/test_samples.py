@@ -14,7 +14,7 @@ from csda.training.objective import total_loss
 from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
 from csda.training.samples import Batch, SampleKey, TrainingSamples
 from csda.training.store import Planes, store_photos
-from csda.training.views import black_borders, flip_and_crop, random_view
+from csda.training.views import flip_and_crop, random_view
 
 
 def white_blade_on_black():
@@ -29,15 +29,6 @@ def test_a_view_moves_the_label_with_the_photo(view, seed):
     planes = view(np.random.default_rng(seed), white_blade_on_black(), 64)
     assert planes.blade.shape == (64, 64)
     assert np.abs(planes.pixels[..., 0] - planes.blade.astype(int)).max() <= 2
-
-
-def test_black_borders_hide_the_blade_in_the_label_too():
-    planes = black_borders(
-        np.random.default_rng(0),
-        Planes.from_label(np.full((64, 64, 3), 255, np.uint8), np.ones((64, 64), np.uint8)),
-    )
-    assert np.array_equal(planes.pixels[..., 0], planes.blade)
-    assert 0.5 < planes.blade.mean() / 255 < 1
 
 
 def test_a_skin_is_all_blade_and_a_backdrop_has_none():

@@ -16,11 +16,14 @@ from csda.datasets.variants import VARIANTS
 from csda.model.settings import Settings
 from csda.photos.prepare import prepare
 from csda.threads import map_in_threads
+from csda.training.overlays import borders, overlay
 from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
 from csda.training.store import Planes, StoredPhoto
-from csda.training.views import black_borders, flip_and_crop, random_view
+from csda.training.strange import estrange
+from csda.training.surfaces import mark_blade
+from csda.training.views import flip_and_crop, random_view
 
-_SUBJECTS: dict[Subject, float] = {"blade": 0.39, "surface": 0.14, "turbine": 0.33, "nothing": 0.14}
+_SUBJECTS: dict[Subject, float] = {"blade": 0.38, "surface": 0.17, "turbine": 0.31, "nothing": 0.14}
 _MOST_SKINS = 500
 _MOST_VARIED = 32
 """Validation photos that get harder copies."""
@@ -77,13 +80,17 @@ class TrainingSamples(Dataset[Batch]):
             return flip_and_crop(rng, self._any_photo(rng), key.size)
         else:
             view = random_view(rng, self._any_photo(rng), key.size)
-            if self.settings.generated_share and rng.random() < 0.15:
+            if self.settings.generated_share and rng.random() < 0.2:
                 view = transplant(view, self._backdrop(rng, key.size))
             if rng.random() < 0.15:
                 view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         if self.settings.generated_share and rng.random() < 0.2:
             view = touch_edge(rng, view, self.skins)
-        view = black_borders(rng, view) if rng.random() < 0.07 else view
+        # The more of the frame a blade fills, the more its surface shows.
+        if self.settings.generated_share and rng.random() < 0.2 + view.blade.mean() / 400:
+            view = mark_blade(rng, view, self._backdrop(rng, key.size))
+        view = overlay(rng, view) if rng.random() < 0.12 else view
+        view = borders(rng, view) if rng.random() < 0.08 else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)
 
     def _any_photo(self, rng: Generator) -> Planes:
@@ -91,9 +98,12 @@ class TrainingSamples(Dataset[Batch]):
 
     def _backdrop(self, rng: Generator, size: int) -> np.ndarray:
         real = cut_backdrop(rng, self._any_photo(rng), size) if rng.random() < 0.62 else None
-        if real is None:
-            return backdrop(rng, (size, size))
-        return expose(rng, real) if rng.random() < 0.3 else real  # As if of another landscape.
+        picture = backdrop(rng, (size, size)) if real is None else real
+        if rng.random() < 0.25:
+            return estrange(rng, picture)
+        return (
+            expose(rng, picture) if rng.random() < 0.2 else picture
+        )  # As if of another landscape.
 
     def _generate(self, rng: Generator, size: int) -> Planes:
         subject = list(_SUBJECTS)[rng.choice(len(_SUBJECTS), p=list(_SUBJECTS.values()))]

@@ -24,15 +24,6 @@ def flip_and_crop(rng: Generator, planes: Planes, size: int) -> Planes:
     return view
 
 
-def black_borders(rng: Generator, planes: Planes) -> Planes:
-    """The bars and wedges that letterboxing, stabilising or levelling leave."""
-    size = len(planes.blade)
-    angle = rng.normal(0, 9) if rng.random() < 0.75 else 0
-    frame = cv2.boxPoints(((size / 2, size / 2), (size, size * (1 if angle else 0.75)), angle))
-    kept = cv2.fillConvexPoly(np.zeros((size, size), np.uint8), frame.round().astype(np.int32), 1)
-    return Planes(*(cv2.copyTo(plane, kept) for plane in planes))
-
-
 def random_view(rng: Generator, planes: Planes, size: int) -> Planes:
     """Any angle, zoom and position. Past its frame the photo is mirrored, and so is its label."""
     height, width = planes.blade.shape

@@ -65,9 +65,8 @@ def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
         pixels = bleed_colour(rng, pixels)
     lens = rng.random()
     if lens < 0.25:
-        pixels = cv2.GaussianBlur(
-            pixels, (0, 0), rng.uniform(0.3, 1.2), None, rng.uniform(0.3, 1.2)
-        )
+        across, down = rng.uniform(0.3, 1.2, 2) * (2.2 if lens < 0.03 else 1)
+        pixels = cv2.GaussianBlur(pixels, (0, 0), across, None, down)
     elif lens < 0.4:
         amount = rng.uniform(0.3, 1.2)
         pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)

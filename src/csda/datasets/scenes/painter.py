@@ -10,7 +10,7 @@ from numpy.random import Generator
 from csda.datasets.scenes import skins
 from csda.datasets.scenes.backdrops import ground_colour
 from csda.datasets.scenes.canvas import Beam, Canvas
-from csda.datasets.scenes.chance import shade
+from csda.datasets.scenes.chance import flat, noise, shade, vary
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,15 @@ class Painter:
             rings = int(np.clip(beam.length / beam.width * self.rng.uniform(0.3, 1.4), 2, 30))
             skin = skins.cylinder(self.rng, self.canvas.skin_shape(beam), self._lit(), rings)
             self.canvas.paint(beam, self._worn(skin, 0.3), is_blade=False, blur=blur)
+
+    def footing(self, beam: Beam | None) -> None:
+        """The concrete or gravel that a tower stands on."""
+        if beam is not None:
+            rng, shape = self.rng, self.canvas.skin_shape(beam)
+            ground = ground_colour(self.canvas.pixels)
+            colour = ground + rng.uniform(0.4, 1) * (vary(rng, (175, 168, 155)) - ground)
+            skin = shade(flat(shape, colour), 1 + 0.07 * noise(rng, shape, (4, 4), 4, 0.9))
+            self.canvas.paint(beam, skin, is_blade=False, blur=2)
 
     def casting(self, beam: Beam | None) -> None:
         """A part of the hub, with a dark gap at its end."""

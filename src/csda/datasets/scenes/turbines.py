@@ -65,8 +65,7 @@ class Turbine:
         rng = painter.rng
         half = self.root * rng.uniform(0.45, 0.7) * (1 + rng.uniform(0.3, 0.9) * ALONG)
         top = -self.overhang * _Z - self.root * 0.6 * _Y
-        tower = view.rod(top, top - rng.uniform(1.4, 2.2) * _Y, -half, half)
-        painter.tower(tower, rng.uniform(1, 2))
+        _tower(painter, view, top, rng.uniform(1.4, 2.2), half)
         length = self.overhang + self.root * rng.uniform(1.3, 3.5)
         ends = np.outer((-0.55 * self.root, -length), _Z)
         if rng.random() < 0.25:
@@ -125,11 +124,9 @@ def bare_tower(painter: Painter) -> None:
     """A tower seen from above or below, with no blade in sight."""
     rng, aspect = painter.rng, painter.canvas.aspect
     place, scale = rng.uniform(0.1, 0.9, 2) * (aspect, 1), log_uniform(rng, 1.5, 8)
-    view = View.aimed(
-        _HUB, place, aspect, yaw=0, dip=rng.uniform(-0.5, 1.3), scale=scale, focal=1.5
-    )
+    view = View.aimed(_HUB, place, aspect, yaw=0, dip=rng.uniform(-0.5, 1), scale=scale, focal=1.5)
     half = rng.uniform(0.025, 0.04) * (1 + rng.uniform(0.3, 0.9) * ALONG)
-    painter.tower(view.rod(_Y, -rng.uniform(0.3, 1.5) * _Y, -half, half), rng.uniform(1, 2))
+    _tower(painter, view, _Y, rng.uniform(1.3, 2.5), half)
 
 
 def distant_turbine(painter: Painter) -> None:
@@ -139,6 +136,14 @@ def distant_turbine(painter: Painter) -> None:
     yaw, scale = rng.uniform(0, math.tau), log_uniform(rng, 0.04, 0.3)
     view = View.aimed(_HUB, place, aspect, yaw=yaw, dip=0, scale=scale, focal=5)
     Turbine.draw(rng).paint(painter, view, is_blade=False)
+
+
+def _tower(painter: Painter, view: View, top: np.ndarray, height: float, half: np.ndarray) -> None:
+    """Seen from above, it narrows as a hanging blade does. Only its footing tells them apart."""
+    foot, turns = top - height * _Y, np.linspace(0, math.tau, 12, endpoint=False)
+    ring = np.column_stack([np.cos(turns), np.zeros(12), np.sin(turns)])
+    painter.footing(view.face(foot + ring * half[-1] * painter.rng.uniform(2.2, 4.5)))
+    painter.tower(view.rod(top, foot, -half, half), painter.rng.uniform(1, 2))
 
 
 def _capsule(view: View, ends: np.ndarray, width: float, taper: float = 0) -> Beam | None:

@@ -1,0 +1,76 @@
+"""Backdrops like no training site's, so that a network takes no unfamiliar thing for a blade."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from csda.datasets.scenes.chance import blend, log_uniform, noise, shade
+
+
+def estrange(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
+    """A square backdrop with other things on it, in other colours, or out of focus."""
+    kind = rng.random()
+    if kind < 0.4:
+        backdrop = _jumble(rng, backdrop)
+    elif kind < 0.55:
+        backdrop = _furrows(rng, backdrop)
+    elif kind < 0.75:
+        backdrop = _crumple(rng, backdrop)
+    if rng.random() < 0.6:
+        backdrop = _recolour(rng, backdrop)
+    if rng.random() < 0.25:
+        backdrop = cv2.GaussianBlur(backdrop, (0, 0), log_uniform(rng, 0.8, 5))
+    return backdrop
+
+
+def _recolour(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Rapeseed, red earth, autumn or dusk."""
+    mean = np.array(cv2.mean(pixels)[:3])
+    mixing = np.eye(3)[rng.permutation(3)] * log_uniform(rng, 0.8, 2.2) + rng.normal(0, 0.2, (3, 3))
+    wanted = rng.uniform(50, 170) + rng.normal(0, 30, 3)
+    return cv2.transform(pixels, np.column_stack([mixing, wanted - mixing @ mean]))
+
+
+def _jumble(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """A town, a yard, rocks or treetops: compact shapes of all sizes that hide each other."""
+    size, count = len(pixels), int(log_uniform(rng, 15, 500))
+    largest = size * log_uniform(rng, 0.04, 0.25)
+    radii = largest * rng.uniform(0.015, 1, (count, 1, 1)) ** rng.uniform(1, 3) + 1
+    corners = int(rng.choice([4, 4, 5, 12]))
+    turns = rng.normal(rng.uniform(0, math.tau), rng.choice([0.05, 2]), (count, 1))
+    turns = turns + np.linspace(0, math.tau, corners, endpoint=False)
+    outlines = np.stack([np.cos(turns), np.sin(turns)], 2) * radii
+    outlines *= rng.uniform(0.4, 1, (count, 1, 2)) * rng.normal(
+        1, rng.uniform(0, 0.25), (count, corners, 1)
+    )
+    skyline = rng.uniform(-0.6, 0.6) * size
+    outlines += rng.uniform((0, skyline), size, (count, 1, 2))
+    colours = pixels.reshape(-1, 3)[rng.integers(size * size, size=count)]
+    colours = colours * rng.lognormal(0, 0.4, (count, 1)) + rng.normal(
+        0, log_uniform(rng, 3, 50), (count, 3)
+    )
+    picture = pixels.copy()
+    for outline, colour in zip(outlines.astype(np.int32), colours.tolist(), strict=True):
+        cv2.fillPoly(picture, [outline], colour)
+    gain = 1 + rng.uniform(0.02, 0.2) * noise(rng, pixels.shape, (8, 8), 6, rng.uniform(0.5, 0.95))
+    return cv2.addWeighted(shade(cv2.blur(picture, (2, 2)), gain), 0.8, pixels, 0.2, 0)
+
+
+def _furrows(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Ploughed land, crops, dunes or solar panels, running towards a vanishing point."""
+    x, y = (np.linspace(0, 1, len(pixels), dtype=np.float32) - rng.uniform(-2, 3) for _ in "xy")
+    bearing = np.arctan2(y[:, None], x) * math.hypot(x[0], y[0])
+    bearing += log_uniform(rng, 0.001, 0.04) * noise(rng, pixels.shape, (3, 3), 4)
+    rows = (np.sin(bearing * log_uniform(rng, 40, 400)) * log_uniform(rng, 1, 5)).clip(-1, 1)
+    return shade(pixels, 1 + rng.uniform(0.1, 0.5) * rows)
+
+
+def _crumple(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Cliffs, snowy peaks or heaped cloud: ragged fields, lit from one side."""
+    height = noise(rng, pixels.shape, (3, 3), 6, rng.uniform(0.35, 0.65))
+    slope = cv2.Sobel(height, -1, 1, 0)
+    other = cv2.convertScaleAbs(cv2.flip(pixels, 0), alpha=log_uniform(rng, 0.4, 2.2))
+    pixels = blend(pixels, other, height * log_uniform(rng, 1, 30))
+    return shade(pixels, 1 + slope * (rng.uniform(0.05, 0.35) / (slope.std() + 1e-6)))
