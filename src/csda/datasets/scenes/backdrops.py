@@ -27,6 +27,8 @@ def backdrop(rng: Generator, shape: Shape) -> np.ndarray:
     if view < 0.55:
         return ground
     sky = _sky(rng, shape)
+    if kind == 2 and rng.random() < 0.4:  # Calm water, which mirrors the sky.
+        ground = cv2.addWeighted(cv2.flip(sky, 0), rng.uniform(0.5, 0.8), ground, 0.2, 0)
     hills = 0 if kind == 2 else log_uniform(rng, 0.002, 0.05)
     horizon = rng.uniform(0.1, 0.85) + hills * noise(rng, (1, shape[1]), (1, 3), 5)
     below = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None] - horizon
