@@ -17,6 +17,7 @@ from csda.model.folder import MODEL_FILES, read_config
 from csda.photos.decode import Photo
 from csda.photos.prepare import prepare
 from csda.training.networks import build_model, load_weights
+from csda.training.samples import Batch
 
 
 def history(model):
@@ -42,6 +43,13 @@ def test_the_best_epoch_is_the_one_kept(tiny_model):
     config, scores = read_config(tiny_model), [float(row["val_iou"]) for row in history(tiny_model)]
     assert scores[config.best_epoch - 1] == max(scores)
     assert config.validation_iou == pytest.approx(max(scores), abs=0.02)
+
+
+def test_an_epoch_at_the_early_size_does_not_win_by_luck(scenes, tiny, tmp_path, monkeypatch):
+    falling = iter(torch.linspace(1, 0, 1000))
+    monkeypatch.setattr(Batch, "iou", lambda batch, found: next(falling)[None])
+    settings = tiny | {"size": 64, "early_size": 32, "epochs": 8, "steps_per_epoch": 1}
+    assert csda.train(scenes, tmp_path, **settings).best_epoch == 6
 
 
 def test_a_dda_models_epochs_are_scored_at_their_tuned_threshold(scenes, tiny, tmp_path):

@@ -18,7 +18,7 @@ class Checkpoint:
 
     Attributes:
         average: The running average of `weights`, which is what is validated and kept.
-        history: The rows of `history.csv`.
+        history: The rows of `history.csv`, each with the `size` that it trained at.
         colorspaces: Y (d, h, w) of one generated scene after each epoch, 8-bit.
     """
 
@@ -35,8 +35,11 @@ class Checkpoint:
 
     @property
     def best(self) -> dict[str, float]:
-        """The row with the best validation score, and of equals the last."""
-        return max(reversed(self.history), key=lambda row: row["val_iou"])
+        """Of the epochs at the largest size, the best on validation, and of equals the last.
+
+        Early epochs, at a high rate, swing enough for a worse model to win by luck.
+        """
+        return max(reversed(self.history), key=lambda row: (row.get("size", 0), row["val_iou"]))
 
     def save(self, path: Path) -> None:
         content = io.BytesIO()

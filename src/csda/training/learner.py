@@ -122,6 +122,7 @@ class Learner(LightningModule):
         if not loss.isfinite():
             raise TrainingError("The loss is no longer finite. Try a lower learning_rate.")
         self._measure(learning_rate=self.settings.learning_rate * factor, train_loss=loss.item())
+        self._measure(size=batch.mask.shape[-1])
         if prediction.colorspace is not None:
             y = prediction.colorspace.detach()[:, : self.settings.discriminant_dims, ::4, ::4]
             statistics = class_statistics(y, *labels_for(y, batch))
