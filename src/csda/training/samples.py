@@ -86,8 +86,8 @@ class TrainingSamples(Dataset[Batch]):
                 view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         if self.settings.generated_share and rng.random() < 0.2:
             view = touch_edge(rng, view, self.skins)
-        # The more of the frame a blade fills, the more its surface shows.
-        if self.settings.generated_share and rng.random() < 0.2 + view.blade.mean() / 400:
+        # A wide blade shows more marks. Most must stay clean, or a plain one is taken for sky.
+        if self.settings.generated_share and rng.random() < 0.15 + view.blade.mean() / 1200:
             view = mark_blade(rng, view, self._backdrop(rng, key.size))
         view = overlay(rng, view) if rng.random() < 0.12 else view
         view = borders(rng, view) if rng.random() < 0.08 else view

@@ -29,8 +29,8 @@ def random_view(rng: Generator, planes: Planes, size: int) -> Planes:
     height, width = planes.blade.shape
     kind = rng.random()
     span = rng.uniform(0.75, 1.1) if kind < 0.45 else log_uniform(rng, 0.3, 0.8)
-    if kind > 0.88:
-        span = log_uniform(rng, 0.08, 0.3)
+    if kind > 0.83:
+        span = log_uniform(rng, 0.07, 0.3)
     stretch = log_uniform(rng, 0.75, 1.33)
     spans = np.array([span * stretch, span / stretch])
     centre = 0.5 + rng.uniform(-1, 1, 2) * np.maximum((1 - spans) / 2, 0.08)
