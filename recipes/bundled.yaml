@@ -15,11 +15,20 @@ second:
   learning_rate: 0.002
   encoder_learning_rate: 0.0004
 # envB's thin blades are mostly rim, so a model that has gone without it loses them.
-model:
+third:
   loose_by: {envA: 8}
   seed: 2
+  epochs: 20
+  steps_per_epoch: 780
+  average_steps: 800
+  early_size: 256
+  learning_rate: 0.002
+  encoder_learning_rate: 0.0004
+model:
+  loose_by: {envA: 8}
+  seed: 3
   epochs: 1
-  steps_per_epoch: 850
-  average_steps: 200
-  learning_rate: 0.0004
-  encoder_learning_rate: 0.00006
+  steps_per_epoch: 1600
+  average_steps: 300
+  learning_rate: 0.0006
+  encoder_learning_rate: 0.0001
