@@ -101,9 +101,8 @@ class TrainingSamples(Dataset[Batch]):
         picture = backdrop(rng, (size, size)) if real is None else real
         if rng.random() < 0.25:
             return estrange(rng, picture)
-        return (
-            expose(rng, picture) if rng.random() < 0.2 else picture
-        )  # As if of another landscape.
+        # As if of another landscape.
+        return expose(rng, picture) if rng.random() < 0.2 else picture
 
     def _generate(self, rng: Generator, size: int) -> Planes:
         subject = list(_SUBJECTS)[rng.choice(len(_SUBJECTS), p=list(_SUBJECTS.values()))]
