@@ -52,7 +52,11 @@ def test_an_overlay_is_thin_enough_to_leave_the_label():
 def test_borders_hide_the_blade_in_the_label_too(seed):
     pixels, blade, _ = borders(np.random.default_rng(seed), grey_photo(64, 1))
     assert np.array_equal(pixels[..., 0] == 140, blade == 255)
-    assert blade.mean() > 127
+    assert blade.mean() / 255 > 0.5
+
+
+def test_borders_take_some_of_the_frame():
+    assert borders(np.random.default_rng(0), grey_photo(64, 1)).blade.mean() / 255 < 1
 
 
 @given(seed=seeds, size=st.sampled_from([32, 96]))

@@ -43,13 +43,12 @@ def overlay(rng: Generator, planes: Planes) -> Planes:
             y = y if rng.random() < 0.4 else int(size * rng.choice([0.05, 0.95]))
             pixels = write(rng, pixels, (x, y), size * log_uniform(rng, 0.015, 0.06))
         else:
-            sides = (size * rng.uniform(0.05, 0.5, 2)).astype(int).tolist()
+            width, height = (size * rng.uniform(0.05, 0.5, 2)).astype(int).tolist()
+            box = x - width // 2, y - height // 2, width, height
             if kind < 0.9:
-                cv2.rectangle(
-                    pixels, (x - sides[0] // 2, y - sides[1] // 2, *sides), colour, weight
-                )
+                cv2.rectangle(pixels, box, colour, weight)
             else:
-                cv2.ellipse(pixels, ((x, y), sides, 0), colour, weight, cv2.LINE_AA)
+                cv2.ellipse(pixels, ((x, y), (width, height), 0), colour, weight, cv2.LINE_AA)
     return Planes(pixels, planes.blade, planes.void)
 
 

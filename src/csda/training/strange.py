@@ -42,15 +42,13 @@ def _jumble(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     turns = rng.normal(rng.uniform(0, math.tau), rng.choice([0.05, 2]), (count, 1))
     turns = turns + np.linspace(0, math.tau, corners, endpoint=False)
     outlines = np.stack([np.cos(turns), np.sin(turns)], 2) * radii
-    outlines *= rng.uniform(0.4, 1, (count, 1, 2)) * rng.normal(
-        1, rng.uniform(0, 0.25), (count, corners, 1)
-    )
+    squash = rng.uniform(0.4, 1, (count, 1, 2))
+    outlines *= squash * rng.normal(1, rng.uniform(0, 0.25), (count, corners, 1))
     skyline = rng.uniform(-0.6, 0.6) * size
     outlines += rng.uniform((0, skyline), size, (count, 1, 2))
     colours = pixels.reshape(-1, 3)[rng.integers(size * size, size=count)]
-    colours = colours * rng.lognormal(0, 0.4, (count, 1)) + rng.normal(
-        0, log_uniform(rng, 3, 50), (count, 3)
-    )
+    light = rng.lognormal(0, 0.4, (count, 1))
+    colours = colours * light + rng.normal(0, log_uniform(rng, 3, 50), (count, 3))
     picture = pixels.copy()
     for outline, colour in zip(outlines.astype(np.int32), colours.tolist(), strict=True):
         cv2.fillPoly(picture, [outline], colour)

@@ -53,7 +53,7 @@ def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
     if rng.random() < 0.12:  # Exposed for the ground, so that the paint burns out.
         pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(1.2, 2.2))
     if rng.random() < 0.3:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.5), None)
+        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.5))
         pixels = blend(planes.pixels, pixels, depth / 3 - 0.5)
     pixels = blend(planes.pixels, pixels, planes.blade / np.float32(255))
     return Planes(pixels, planes.blade, planes.void)
