@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_VECTOR = 16
+"""The float32 values that the widest CPUs work on at once."""
 
 
 def precision(on_gpu: bool) -> Literal["bf16-mixed", "32-true"]:
@@ -21,9 +23,10 @@ def precision(on_gpu: bool) -> Literal["bf16-mixed", "32-true"]:
 
 
 def speed_up_on_cpu(model: nn.Module) -> None:
-    """Avoid two slow paths of PyTorch on a CPU. The weights and their names stay as they are."""
-    # oneDNN has no quick bf16 gradient for strided or 5x5 depthwise filters.
+    """Avoid three slow paths of PyTorch on a CPU. The weights and their names stay as they are."""
     for layer in model.modules():
+        if isinstance(layer, nn.BatchNorm2d) and layer.num_features < _VECTOR:
+            layer.forward = partial(_by_planes, layer)  # type: ignore[method-assign]
         if not isinstance(layer, nn.Conv2d) or layer.groups == 1:
             continue
         if (layer.stride, layer.kernel_size) != ((1, 1), (3, 3)):
@@ -35,7 +38,16 @@ def speed_up_on_cpu(model: nn.Module) -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
+def _by_planes(layer: nn.Module, x: Tensor) -> Tensor:
+    """With channels last, batch normalisation is slow on fewer channels than fill a vector."""
+    output: Tensor = type(layer).forward(layer, x.contiguous())
+    if output.requires_grad:
+        output.register_hook(lambda gradient: gradient.contiguous())
+    return output.contiguous(memory_format=torch.channels_last)
+
+
 def _in_float32(layer: nn.Module, x: Tensor) -> Tensor:
+    """oneDNN has no quick bf16 gradient for strided or 5x5 depthwise filters."""
     with torch.autocast("cpu", enabled=False):
         output: Tensor = type(layer).forward(layer, x.float())
     return output.to(x.dtype)
