@@ -25,7 +25,7 @@ from csda.evaluation.separability import ClassSums, Separability, label_at, stan
 from csda.files import claim_folder, remove_folder, write_atomic, write_json
 from csda.inference.segmenter import Segmenter
 from csda.model.methods import METHODS
-from csda.outputs.names import output_stems
+from csda.outputs.names import REPORT, output_stems
 from csda.photos.decode import fit
 from csda.photos.find import PHOTO_SUFFIXES, find_photos
 from csda.progress import Progress, silent
@@ -149,7 +149,7 @@ def _draw_all(
         summary.failed,
         labelled=sources[0].read_label is not None,
     )
-    write_atomic(out / "report.html", page)
+    write_atomic(out / REPORT, page)
     write_json(out / "colorspace.json", asdict(summary))
     return summary
 

@@ -31,7 +31,7 @@ from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import CONFIG, HISTORY
 from csda.model.methods import METHODS
-from csda.outputs.names import output_stems
+from csda.outputs.names import REPORT, RESULTS, output_stems
 from csda.photos.decode import Photo
 from csda.progress import Progress, silent
 from csda.reports.study_page import study_report
@@ -40,7 +40,7 @@ from csda.threads import map_in_threads
 
 log = logging.getLogger(__name__)
 
-_OWN_NAMES = ("scores", "models", "evaluations", "results.csv", "report.html")
+_OWN_NAMES = ("scores", "models", "evaluations", RESULTS, REPORT)
 _COLUMNS = (
     *("run", "method", "loss", "dims", "seed", "status", "photos"),
     *(*SCORES, "milliseconds", "error"),
@@ -87,9 +87,9 @@ def compare(
             if run.name not in scores or (run.masks and run.masks.exists()):
                 log.info("Run %d of %d: %s", number, len(runs), run.name)
                 scores[run.name] = bench.attempt(run)
-            write_csv(out / "results.csv", _COLUMNS, _table(runs, scores))
+            write_csv(out / RESULTS, _COLUMNS, _table(runs, scores))
         pictures = bench.draw(group_rows(runs, scores))
-        write_atomic(out / "report.html", study_report(plan, runs, scores, pictures))
+        write_atomic(out / REPORT, study_report(plan, runs, scores, pictures))
     collapsed, failed = (
         {name: run.error for name, run in scores.items() if run.status == status}
         for status in ("collapsed", "failed")

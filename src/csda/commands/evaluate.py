@@ -18,7 +18,7 @@ from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import SeenPhoto
-from csda.outputs.names import output_stems
+from csda.outputs.names import REPORT, output_stems
 from csda.photos.copies import signature
 from csda.photos.decode import Photo
 from csda.photos.find import find_photos
@@ -75,7 +75,7 @@ def evaluate(
         worst = sorted(photos, key=lambda photo: photo.counts.scores()["iou"])[:WORST]
         pictures = map_in_threads(partial(_picture, scorer), worst)
         report = evaluation_report(metrics, list(zip(worst, pictures, strict=True)))
-        write_atomic(out / "report.html", report)
+        write_atomic(out / REPORT, report)
         write_json(out / "metrics.json", metrics)
     return metrics
 

@@ -1,14 +1,13 @@
 """The pictures that `--save` adds for each photo."""
 
 import io
-import re
-import struct
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 
 from csda.inference.result import Result
+from csda.outputs.metadata import upright_exif, upright_xmp
 from csda.photos.decode import Size, UnreadablePhotoError, fit
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pictures import jpeg
@@ -21,7 +20,6 @@ _TINT = 0.25
 _COLORSPACE_SIDE = 640
 _JPEG_SIDE = 65_500
 _THICKEST_LINE = 32_767
-_XMP_ORIENTATION = re.compile(rb"(tiff:Orientation(?:=[\"']|>))[2-8]")
 
 
 def default_margin(size: Size) -> int:
@@ -46,11 +44,10 @@ def cutout_jpeg(result: Result, margin: int | None) -> bytes:
     if margin:
         _draw_edge(kept, mask, (1,), min(2 * margin, _THICKEST_LINE))
     image, content = Image.fromarray(cv2.copyTo(pixels, kept)), io.BytesIO()
-    xmp = _XMP_ORIENTATION.sub(rb"\g<1>1", photo.xmp)
     try:
-        exif = _upright_exif(photo.exif, photo.size)
+        exif, xmp = upright_exif(photo.exif, photo.size), upright_xmp(photo.xmp)
         image.save(content, "JPEG", quality=95, subsampling="4:4:4", exif=exif, xmp=xmp)
-    except (ValueError, TypeError, AttributeError, struct.error) as error:
+    except ValueError as error:  # A JPEG has room for 64 KB of each.
         cause = f"its EXIF or XMP cannot be written into a cutout ({error})"
         raise UnreadablePhotoError("The photo", cause) from None
     return content.getvalue()
@@ -81,16 +78,6 @@ def _draw_edge(picture: np.ndarray, mask: np.ndarray, colour: tuple[int, ...], w
     """A line costs as much as the edge is long, where a dilation would cost the photo's area."""
     contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(picture, contours, -1, colour, width)
-
-
-def _upright_exif(original: Image.Exif, size: Size) -> bytes:
-    """Without the camera's thumbnail, which shows the background."""
-    exif, tags = Image.Exif(), ExifTags.Base
-    exif.load(original.tobytes())
-    exif[tags.Orientation] = 1
-    if details := exif.get_ifd(ExifTags.IFD.Exif):
-        details[tags.ExifImageWidth], details[tags.ExifImageHeight] = size
-    return exif.tobytes()
 
 
 def _png(pixels: np.ndarray) -> bytes:

@@ -1,0 +1,57 @@
+"""A photo's EXIF and XMP, as they go into its upright cutout."""
+
+import re
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+from PIL import Image
+from PIL.ExifTags import IFD, Base
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+from csda.photos.decode import Size
+
+_XMP_ORIENTATION = re.compile(rb"(tiff:Orientation(?:=[\"']|>))[2-8]")
+_OF_A_TIFF = {
+    *(Base.ImageWidth, Base.ImageLength, Base.BitsPerSample, Base.Compression),
+    *(Base.PhotometricInterpretation, Base.SamplesPerPixel, Base.PlanarConfiguration),
+    *(Base.StripOffsets, Base.RowsPerStrip, Base.StripByteCounts),
+    *(Base.TileWidth, Base.TileLength, Base.TileOffsets, Base.TileByteCounts),
+    *(Base.SubIFDs, Base.XMLPacket, Base.InterColorProfile, Base.ImageResources),
+    37724,  # Photoshop's layers
+}
+"""Untrue of a JPEG, and often too long for it. Photoshop's also hold a thumbnail."""
+
+
+def upright_xmp(xmp: bytes) -> bytes:
+    return _XMP_ORIENTATION.sub(rb"\g<1>1", xmp)
+
+
+def upright_exif(original: Image.Exif, size: Size) -> bytes:
+    """Without the camera's thumbnail, which shows the background."""
+    tags = {tag: value for tag, value in original.items() if tag not in _OF_A_TIFF}
+    tags[Base.Orientation] = 1
+    tags[IFD.GPSInfo] = _writable(original.get_ifd(IFD.GPSInfo), IFD.GPSInfo)
+    details = tags[IFD.Exif] = _writable(original.get_ifd(IFD.Exif), IFD.Exif)
+    if details:
+        details[Base.ExifImageWidth], details[Base.ExifImageHeight] = size
+    if IFD.Interop in details:
+        details[IFD.Interop] = _writable(original.get_ifd(IFD.Interop), IFD.Interop)
+    exif = Image.Exif()
+    exif.endian = original.endian  # A maker's note is copied as it is, in this byte order.
+    exif.update(_writable({tag: value for tag, value in tags.items() if value != {}}, None))
+    return exif.tobytes()
+
+
+def _writable(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
+    """Cameras give some tags another type than the standard's. Pillow cannot write those."""
+    kept = {}
+    for tag, value in tags.items():
+        alone = ImageFileDirectory_v2(group=directory)
+        try:
+            alone[tag] = value
+            alone.tobytes()
+        except (ValueError, TypeError, AttributeError, struct.error):
+            continue
+        kept[tag] = value
+    return kept
