@@ -16,7 +16,7 @@ from csda.evaluation.study_statistics import (
 from csda.reports.pages import render
 from csda.reports.plots import figure_uri
 from csda.reports.study_pictures import StudyPictures
-from csda.reports.study_plots import plot_curves, plot_dims, plot_sites
+from csda.reports.study_plots import plot_curves, plot_dims, plot_sites, plot_validation
 
 _TITLES = {
     "accuracy": "Accuracy",
@@ -60,6 +60,7 @@ def study_report(
         spread_of=spread_of,
         dims_plot=figure_uri(plot_dims(rows, _TITLES)) if over_dims else None,
         sites_plot=figure_uri(plot_sites(rows)) if scored else None,
+        validation_plot=figure_uri(plot_validation(rows)) if has_curves else None,
         curves_plot=figure_uri(plot_curves(rows)) if has_curves else None,
         pictures=pictures,
     )

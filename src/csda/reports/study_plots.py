@@ -1,6 +1,7 @@
 """The plots of a study."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from statistics import fmean
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from csda.evaluation.study_statistics import Row, group_series, main_rows
 
 _CURVES = {
-    "val_iou": "Validation IoU",
+    "train_loss": "Training loss",
     "learning_rate": "Learning rate",
     "separation": "Separation B",
     "spread": "Spread W",
@@ -19,20 +20,42 @@ _CURVES = {
 
 
 def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
-    """Each score against d, with a dot for each seed. Rows of one d are level lines."""
+    """Each score against d, with a dot for each seed. Rows of one d are level lines.
+
+    A level line with under half the best IoU is left out, since it would flatten the rest.
+    """
+    best = max(fmean(row.values("iou")) for row in rows if row.scored)
     figure, panels = _panels(len(titles), columns=3)
     for axes, (score, title) in zip(panels, titles.items(), strict=False):
         for index, (name, group) in enumerate(group_series(rows).items()):
             means = [fmean(row.values(score) or [np.nan]) for row in group]
-            if len(group) == 1 and group[0].scored:
+            if len(group) == 1 and fmean(group[0].values("iou") or [-1]) >= best / 2:
                 axes.axhline(means[0], color=f"C{index}", linestyle="--", label=group[0].name)
-            elif len(group) > 1:
+            elif len(group) > 1 and any(row.scored for row in group):
                 dims = np.array([row.runs[0].dims for row in group])
                 axes.plot(dims, means, color=f"C{index}", marker="o", label=name)
                 for d, row in zip(dims, group, strict=True):
                     axes.plot([d] * len(row.scored), row.values(score), ".", color=f"C{index}")
         axes.set(title=title, xlabel="d")
     return _with_legend(figure, panels[0])
+
+
+def plot_validation(rows: Sequence[Row]) -> Figure:
+    """A panel for each series' main row, a line for each seed, and a dot on its highest point."""
+    shown = [
+        (index, row)
+        for index, row in enumerate(main_rows(rows))
+        if any(run.history for run in row.scored.values())
+    ]
+    figure, panels = _panels(len(shown), columns=3)
+    for axes, (index, row) in zip(panels, shown, strict=True):
+        for run, style in zip(row.scored.values(), cycle(("-", "--", ":"))):
+            epochs, values = np.array([run.history["epoch"], run.history["val_iou"]], float)
+            best = [int(values.argmax())]
+            axes.plot(epochs, values, style, color=f"C{index}", marker="o", markevery=best)
+        axes.set(title=row.name, xlabel="Epoch", ylabel="Validation IoU", ylim=(0, 1))
+        axes.grid(axis="y", color="gainsboro")
+    return figure
 
 
 def plot_curves(rows: Sequence[Row]) -> Figure:
