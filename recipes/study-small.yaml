@@ -1,4 +1,4 @@
-# The paper's study, scaled to about 5 hours on two cores in the same way for every method.
+# The paper's study, scaled for two cores in the same way for every method.
 # It has no grid of its own, so it runs that of study-full.yaml.
 title: The paper's study, scaled down
 margins: {beats: 0.01, stable: 0.02}

@@ -4,7 +4,7 @@ import pytest
 
 from csda.errors import SettingsError
 from csda.evaluation.study import Run, Study, plan_runs, read_study
-from csda.evaluation.study_scores import RunScores
+from csda.evaluation.study_scores import RunScores, load_scores
 from csda.evaluation.study_statistics import (
     Row,
     difference,
@@ -39,6 +39,13 @@ def test_the_small_recipe_scales_every_method_alike():
     assert [run.name for run in runs] == [*(run.name for run in plan_runs(Study())), "peer"]
     free = {"method", "loss", "dims", "seed"}
     assert len({run.settings.model_dump_json(exclude=free) for run in runs[:-1]}) == 1
+
+
+def test_the_small_recipe_still_takes_the_scores_that_the_docs_report():
+    runs = plan_runs(read_study(RECIPES / "study-small.yaml"))
+    folder = RECIPES / "study-small/scores"
+    data = RunScores.model_validate_json((folder / "peer.json").read_bytes()).data
+    assert list(load_scores(folder, runs, data)) == [run.name for run in runs]
 
 
 def test_the_default_recipe_varies_the_discriminant_loss_alone():

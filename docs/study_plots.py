@@ -1,0 +1,28 @@
+"""Draw the plots of results.md from the committed scores.
+
+python docs/study_plots.py
+"""
+
+from pathlib import Path
+
+from csda.evaluation.study import plan_runs, read_study
+from csda.evaluation.study_scores import RunScores
+from csda.evaluation.study_statistics import Row, group_rows
+from csda.reports.study_plots import plot_dims, plot_validation
+
+DOCS = Path(__file__).parent
+RECIPES = DOCS.parent / "recipes"
+
+
+def rows_of(study: str) -> list[Row]:
+    scores = {
+        path.stem: RunScores.model_validate_json(path.read_bytes())
+        for path in (RECIPES / study / "scores").glob("*.json")
+    }
+    return group_rows(plan_runs(read_study(RECIPES / f"{study}.yaml")), scores)
+
+
+small = rows_of("study-small")
+plot_validation(small).savefig(DOCS / "study-curves.png", dpi=80)
+titles = {"iou": "IoU", "f1": "F1", "miou": "mIoU"}
+plot_dims(small, titles).savefig(DOCS / "study-dims.png", dpi=80)
