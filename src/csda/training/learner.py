@@ -189,7 +189,7 @@ class Learner(LightningModule):
             raise CollapseError(
                 f"The colorspace collapsed to one flat colour by epoch {row['epoch']} "
                 f"(B = {row['separation']:.1e}, W = {row['spread']:.1e}). The log loss does that "
-                "most readily. Try another loss, a lower spread_weight or a lower learning_rate."
+                "most readily. Try another loss or a lower spread_weight."
             )
 
     @torch.no_grad()
