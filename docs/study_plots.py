@@ -26,3 +26,4 @@ small = rows_of("study-small")
 plot_validation(small).savefig(DOCS / "study-curves.png", dpi=80)
 titles = {"iou": "IoU", "f1": "F1", "miou": "mIoU"}
 plot_dims(small, titles).savefig(DOCS / "study-dims.png", dpi=80)
+plot_validation(rows_of("study-default")).savefig(DOCS / "study-default-curves.png", dpi=80)

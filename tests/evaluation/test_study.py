@@ -41,11 +41,12 @@ def test_the_small_recipe_scales_every_method_alike():
     assert len({run.settings.model_dump_json(exclude=free) for run in runs[:-1]}) == 1
 
 
-def test_the_small_recipe_still_takes_the_scores_that_the_docs_report():
-    runs = plan_runs(read_study(RECIPES / "study-small.yaml"))
-    folder = RECIPES / "study-small/scores"
-    data = RunScores.model_validate_json((folder / "peer.json").read_bytes()).data
-    assert list(load_scores(folder, runs, data)) == [run.name for run in runs]
+@pytest.mark.parametrize("study", ["study-small", "study-default"])
+def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
+    runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
+    peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
+    saved = load_scores(RECIPES / study / "scores", runs, peer.data)
+    assert list(saved) == [run.name for run in runs]
 
 
 def test_the_default_recipe_varies_the_discriminant_loss_alone():
