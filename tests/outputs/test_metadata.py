@@ -1,3 +1,4 @@
+import base64
 import io
 import struct
 
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from csda.outputs.metadata import upright_exif
+from csda.outputs.metadata import upright_exif, upright_xmp
 from csda.photos.decode import Photo
 
 VALUES = {
@@ -78,3 +79,41 @@ def test_of_a_tiff_only_what_is_true_of_a_jpeg_stays(tag):
     Image.new("RGB", (4, 3)).save(content, "TIFF", tiffinfo={Base.Make: "abc", tag: bytes(70_000)})
     exif = load(upright_exif(Photo(Image.open(content)).exif, (4, 3)))
     assert dict(exif) == {Base.Make: "abc", Base.Orientation: 1}
+
+
+def preview(mode="RGB", **options):
+    content = io.BytesIO()
+    Image.new(mode, (16, 12), "white").save(content, "JPEG", **options)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("note", "stays"),
+    [
+        (b"maker\0" + preview(), False),
+        (b"maker\0" + preview("L"), False),
+        (b"maker\0" + preview(progressive=True), False),
+        (struct.pack("<3h", -1, -40, -32), True),  # These hold a JPEG's first four bytes.
+    ],
+    ids=["colour", "grey", "progressive", "numbers"],
+)
+def test_a_makers_note_stays_unless_it_holds_a_preview(note, stays):
+    original = Image.Exif()
+    original[IFD.Exif] = {Base.MakerNote: note, Base.LensModel: "abc"}
+    details = load(upright_exif(load(original.tobytes()), (4, 3))).get_ifd(IFD.Exif)
+    assert details.get(Base.MakerNote) == (note if stays else None)
+    assert details[Base.LensModel] == "abc"
+
+
+@pytest.mark.parametrize(
+    "xmp",
+    [
+        b'<x yaw="+1.5"><xmpGImg:image>%s</xmpGImg:image><path>/9j/a.jpg</path></x>',
+        b'<x xmpGImg:image="%s" yaw="+1.5"/>',
+        b"<x GImage:Data='%s' yaw='+1.5'/>",
+    ],
+)
+@pytest.mark.parametrize("line_end", [b"", b"\n", b"&#xA;"])
+def test_xmp_loses_its_preview_alone(xmp, line_end):
+    text = base64.encodebytes(preview()).replace(b"\n", line_end)
+    assert upright_xmp(xmp % text) == xmp % b""

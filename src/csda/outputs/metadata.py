@@ -1,4 +1,7 @@
-"""A photo's EXIF and XMP, as they go into its upright cutout."""
+"""A photo's EXIF and XMP, as they go into its upright cutout.
+
+Thumbnails and previews are left out, since they show the background.
+"""
 
 import re
 import struct
@@ -12,6 +15,9 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from csda.photos.decode import Size
 
 _XMP_ORIENTATION = re.compile(rb"(tiff:Orientation(?:=[\"']|>))[2-8]")
+_BASE64_JPEG = re.compile(rb"(?<=[>\"'])\s*/9j/[\w+/=\s&#;]{100,}")
+_JPEG_SCAN = re.compile(rb"\xff\xda\x00(?:\x0c\x03|\x08\x01)")
+"""The header of a JPEG's pixels. Its first bytes would also match a table of small numbers."""
 _OF_A_TIFF = {
     *(Base.ImageWidth, Base.ImageLength, Base.BitsPerSample, Base.Compression),
     *(Base.PhotometricInterpretation, Base.SamplesPerPixel, Base.PlanarConfiguration),
@@ -24,29 +30,30 @@ _OF_A_TIFF = {
 
 
 def upright_xmp(xmp: bytes) -> bytes:
-    return _XMP_ORIENTATION.sub(rb"\g<1>1", xmp)
+    return _XMP_ORIENTATION.sub(rb"\g<1>1", _BASE64_JPEG.sub(b"", xmp))
 
 
 def upright_exif(original: Image.Exif, size: Size) -> bytes:
-    """Without the camera's thumbnail, which shows the background."""
     tags = {tag: value for tag, value in original.items() if tag not in _OF_A_TIFF}
     tags[Base.Orientation] = 1
-    tags[IFD.GPSInfo] = _writable(original.get_ifd(IFD.GPSInfo), IFD.GPSInfo)
-    details = tags[IFD.Exif] = _writable(original.get_ifd(IFD.Exif), IFD.Exif)
+    tags[IFD.GPSInfo] = _kept(original.get_ifd(IFD.GPSInfo), IFD.GPSInfo)
+    details = tags[IFD.Exif] = _kept(original.get_ifd(IFD.Exif), IFD.Exif)
     if details:
         details[Base.ExifImageWidth], details[Base.ExifImageHeight] = size
     if IFD.Interop in details:
-        details[IFD.Interop] = _writable(original.get_ifd(IFD.Interop), IFD.Interop)
+        details[IFD.Interop] = _kept(original.get_ifd(IFD.Interop), IFD.Interop)
     exif = Image.Exif()
     exif.endian = original.endian  # A maker's note is copied as it is, in this byte order.
-    exif.update(_writable({tag: value for tag, value in tags.items() if value != {}}, None))
+    exif.update(_kept({tag: value for tag, value in tags.items() if value != {}}, None))
     return exif.tobytes()
 
 
-def _writable(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
-    """Cameras give some tags another type than the standard's. Pillow cannot write those."""
+def _kept(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
+    """Not a tag that holds a JPEG, nor one of a wrong type, which Pillow cannot write."""
     kept = {}
     for tag, value in tags.items():
+        if isinstance(value, bytes) and _JPEG_SCAN.search(value):
+            continue
         alone = ImageFileDirectory_v2(group=directory)
         try:
             alone[tag] = value
