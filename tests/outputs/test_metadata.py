@@ -81,9 +81,9 @@ def test_of_a_tiff_only_what_is_true_of_a_jpeg_stays(tag):
     assert dict(exif) == {Base.Make: "abc", Base.Orientation: 1}
 
 
-def preview(mode="RGB", **options):
+def preview(mode="RGB", kind="JPEG", **options):
     content = io.BytesIO()
-    Image.new(mode, (16, 12), "white").save(content, "JPEG", **options)
+    Image.radial_gradient("L").convert(mode).save(content, kind, **options)
     return content.getvalue()
 
 
@@ -111,9 +111,12 @@ def test_a_makers_note_stays_unless_it_holds_a_preview(note, stays):
         b'<x yaw="+1.5"><xmpGImg:image>%s</xmpGImg:image><path>/9j/a.jpg</path></x>',
         b'<x xmpGImg:image="%s" yaw="+1.5"/>',
         b"<x GImage:Data='%s' yaw='+1.5'/>",
+        b"<x>&#xA;%s</x>",
+        b"<x><![CDATA[%s]]></x>",
     ],
 )
 @pytest.mark.parametrize("line_end", [b"", b"\n", b"&#xA;"])
-def test_xmp_loses_its_preview_alone(xmp, line_end):
-    text = base64.encodebytes(preview()).replace(b"\n", line_end)
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_xmp_loses_its_preview_alone(xmp, line_end, kind):
+    text = base64.encodebytes(preview(kind=kind)).replace(b"\n", line_end)
     assert upright_xmp(xmp % text) == xmp % b""

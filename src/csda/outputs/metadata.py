@@ -15,7 +15,8 @@ from PIL.TiffImagePlugin import ImageFileDirectory_v2
 from csda.photos.decode import Size
 
 _XMP_ORIENTATION = re.compile(rb"(tiff:Orientation(?:=[\"']|>))[2-8]")
-_BASE64_JPEG = re.compile(rb"(?<=[>\"'])\s*/9j/[\w+/=\s&#;]{100,}")
+_BASE64_PICTURE = re.compile(rb"(?:/9j/|iVBORw0KGgo)[\w+/=\s&#;]{100,}")
+"""A JPEG or a PNG."""
 _JPEG_SCAN = re.compile(rb"\xff\xda\x00(?:\x0c\x03|\x08\x01)")
 """The header of a JPEG's pixels. Its first bytes would also match a table of small numbers."""
 _OF_A_TIFF = {
@@ -30,7 +31,7 @@ _OF_A_TIFF = {
 
 
 def upright_xmp(xmp: bytes) -> bytes:
-    return _XMP_ORIENTATION.sub(rb"\g<1>1", _BASE64_JPEG.sub(b"", xmp))
+    return _XMP_ORIENTATION.sub(rb"\g<1>1", _BASE64_PICTURE.sub(b"", xmp))
 
 
 def upright_exif(original: Image.Exif, size: Size) -> bytes:
