@@ -12,7 +12,7 @@ Kind = Literal["delta", "log", "product"]
 
 
 class CSDALoss(nn.Module):
-    """The discriminant term. Minimising it puts blade above background in each channel of Y.
+    """The discriminant term. Minimising `delta` puts blade above background in each channel.
 
     Args:
         kind: `delta` is B + λ·W, `log` is ln(d + ε + B) + λ·ln(ε + W), and `product` is
