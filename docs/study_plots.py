@@ -27,3 +27,5 @@ plot_validation(small).savefig(DOCS / "study-curves.png", dpi=80)
 titles = {"iou": "IoU", "f1": "F1", "miou": "mIoU"}
 plot_dims(small, titles).savefig(DOCS / "study-dims.png", dpi=80)
 plot_validation(rows_of("study-default")).savefig(DOCS / "study-default-curves.png", dpi=80)
+full_size = plot_validation(rows_of("study-paper"))
+full_size.savefig(DOCS / "study-paper-curve.png", dpi=80, bbox_inches="tight")

@@ -41,7 +41,7 @@ def test_the_small_recipe_scales_every_method_alike():
     assert len({run.settings.model_dump_json(exclude=free) for run in runs[:-1]}) == 1
 
 
-@pytest.mark.parametrize("study", ["study-small", "study-default"])
+@pytest.mark.parametrize("study", ["study-small", "study-default", "study-paper"])
 def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
     runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
     peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
