@@ -112,6 +112,8 @@ def test_saved_scores_alone_are_enough_to_skip_a_run(out, committed, study, scen
     assert not (committed / "models").exists()
     assert results(committed) == results(out)
     assert "Learning curves" in page(committed)
+    assert "Masks side by side" in page(out)
+    assert "Masks side by side" not in page(committed)
 
 
 def test_scores_of_other_settings_or_data_are_refused(committed, study, scenes, settings, tmp_path):

@@ -35,6 +35,8 @@ class StudyPictures:
     figure_row_of: str = ""
 
     def add(self, example: Example, rows: Sequence[Row], predictions: Predictions) -> None:
+        if not predictions:
+            return
         photo, label = Photo(example.photo), example.read_label()
         size = fit(photo.size, LONG_SIDE)
         columns = dict(zip(("Photo", "True mask"), truth(photo, label, size), strict=True))
