@@ -8,8 +8,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from matplotlib.path import Path as Polygon
 from PIL import Image
 
+from csda.batch.png import mask_png
 from csda.inference.runs import Runs
-from csda.outputs.png import mask_png
 
 sizes = st.tuples(st.integers(1, 200), st.integers(1, 200))
 seeds = st.integers(0, 1000)

@@ -7,18 +7,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from csda.batch import pictures
+from csda.batch.png import mask_png
 from csda.choices import Device, Edges, SaveKind
 from csda.files import fingerprint
 from csda.inference.result import Result
 from csda.inference.segmenter import Segmenter
 from csda.model.folder import CONFIG, ONNX, locate, read_model_file
-from csda.outputs import pictures
 from csda.outputs.correction import Correction
 from csda.outputs.folder import Staged, stage
 from csda.outputs.ledger import Entry, Stamp
 from csda.outputs.names import mask_name, preview_name
 from csda.outputs.plan import Task
-from csda.outputs.png import mask_png
 from csda.photos.capture import Capture, read_capture
 from csda.photos.decode import Photo, UnreadablePhotoError
 from csda.reports.preview import make_preview

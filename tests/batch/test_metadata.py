@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from csda.outputs.metadata import upright_exif, upright_xmp
+from csda.batch.metadata import upright_exif, upright_xmp
 from csda.photos.decode import Photo
 
 VALUES = {

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from csda.batch.metadata import upright_exif, upright_xmp
 from csda.inference.result import Result
-from csda.outputs.metadata import upright_exif, upright_xmp
 from csda.photos.decode import Size, UnreadablePhotoError, fit
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pictures import jpeg

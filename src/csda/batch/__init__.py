@@ -1,0 +1,1 @@
+"""An output folder of `segment`: its record, and the files that are views of it."""
