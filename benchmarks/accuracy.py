@@ -18,9 +18,9 @@ from spoilt import SPOILT
 
 import csda
 from csda.datasets.load import load_dataset
-from csda.datasets.variants import VARIANTS, Variant
 from csda.evaluation.scores import MISS
 from csda.photos.decode import Photo
+from csda.synthesis.harder_copies import VARIANTS, Variant
 
 HERE = Path(__file__).parent
 

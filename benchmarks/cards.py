@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from csda.datasets.scenes.scene import generate_scene
 from csda.photos.decode import Photo
 from csda.photos.find import find_photos
+from csda.synthesis.scenes.scene import generate_scene
 
 SIZES = {"640": (640, 640), "1080p": (1920, 1080), "20MP": (5472, 3648), "45MP": (8192, 5460)}
 BYTES_A_PIXEL = 0.3

@@ -11,7 +11,7 @@ import numpy as np
 from cards import SIZES, camera_jpeg
 from speed import CSDA, measure
 
-from csda.datasets.scenes.scene import generate_scene
+from csda.synthesis.scenes.scene import generate_scene
 
 
 def edge(mask: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import sys
 import time
 from pathlib import Path
 
-from csda.datasets.scenes.folder import write_scenes
+from csda.synthesis.scenes.folder import write_scenes
 
 SETTINGS = {"size": 64, "encoder": None, "widths": [8, 16], "epochs": 8, "steps_per_epoch": 15}
 

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.example import BLADE
-from csda.datasets.variants import Labelled, Variant
-from csda.training.overlays import overlay
-from csda.training.store import Planes
-from csda.training.surfaces import mark_blade
+from csda.labels.classes import BLADE
+from csda.synthesis.harder_copies import Labelled, Variant
+from csda.synthesis.overlays import overlay
+from csda.synthesis.planes import Planes
+from csda.synthesis.surfaces import mark_blade
 
 SIZE = (320, 320)
 

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from csda import Segmenter
-from csda.datasets.scenes.scene import generate_scene
 from csda.reports.colorspace import colorspace_pictures
+from csda.synthesis.scenes.scene import generate_scene
 
 SEED, SIZE = 25, (480, 360)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 import csda
-from csda.datasets.scenes.folder import write_scenes
+from csda.synthesis.scenes.folder import write_scenes
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download no weights.
 

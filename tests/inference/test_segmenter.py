@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from csda import Segmenter
-from csda.datasets.scenes.scene import generate_scene
 from csda.errors import ModelError, PhotoError
 from csda.inference.confidence import confidence
+from csda.synthesis.scenes.scene import generate_scene
 
 
 @pytest.fixture(scope="module")

@@ -6,11 +6,11 @@ import torch
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from csda.model.settings import resolve_settings
+from csda.synthesis.planes import Planes
 from csda.training.calibration import tune_threshold, validation_iou
 from csda.training.linear import solve_linear
 from csda.training.networks import build_model
 from csda.training.samples import ValidationSamples
-from csda.training.store import Planes
 
 SETTINGS = resolve_settings({"method": "lda", "size": 32, "hard_validation": False})
 

@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from csda.datasets.load import load_dataset
 from csda.model.settings import resolve_settings
 from csda.progress import silent
+from csda.synthesis.pasting import cut_backdrop, cut_skin, touch_edge, transplant
+from csda.synthesis.planes import Planes
+from csda.synthesis.views import flip_and_crop, random_view
 from csda.training import schedule
 from csda.training.networks import build_model
 from csda.training.objective import total_loss
-from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
 from csda.training.samples import Batch, SampleKey, TrainingSamples
-from csda.training.store import Planes, store_photos
-from csda.training.views import flip_and_crop, random_view
+from csda.training.store import store_photos
 
 
 def white_blade_on_black():

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from csda.commands.arguments import PathLike
 from csda.commands.segment import SegmentSummary, segment
-from csda.datasets.scenes.folder import write_scenes
 from csda.files import claim_folder
 from csda.progress import Progress, silent
+from csda.synthesis.scenes.folder import write_scenes
 
 PHOTO_SIZE = (1500, 1000)
 

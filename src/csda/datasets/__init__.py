@@ -1,1 +1,1 @@
-"""Layouts, splits and checks of labelled photos; generated scenes."""
+"""Layouts, splits and checks of labelled photos."""

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from csda.datasets.scenes.scene import generate_scene
 from csda.model.folder import ModelConfig
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
 from csda.reports.plots import figure_uri
+from csda.synthesis.scenes.scene import generate_scene
 
 History = Sequence[Mapping[str, float]]
 

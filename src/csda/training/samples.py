@@ -9,19 +9,20 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from csda.datasets.scenes.backdrops import backdrop
-from csda.datasets.scenes.camera import expose, photograph, relight_blade
-from csda.datasets.scenes.scene import Subject, compose, generate_scene
-from csda.datasets.variants import VARIANTS
 from csda.model.settings import Settings
 from csda.photos.prepare import prepare
+from csda.synthesis.camera import expose, photograph, relight_blade
+from csda.synthesis.harder_copies import VARIANTS
+from csda.synthesis.overlays import borders, overlay
+from csda.synthesis.pasting import cut_backdrop, cut_skin, touch_edge, transplant
+from csda.synthesis.planes import Planes
+from csda.synthesis.scenes.backdrops import backdrop
+from csda.synthesis.scenes.scene import Subject, compose, generate_scene
+from csda.synthesis.surfaces import mark_blade
+from csda.synthesis.unfamiliar import make_unfamiliar
+from csda.synthesis.views import flip_and_crop, random_view
 from csda.threads import map_in_threads
-from csda.training.overlays import borders, overlay
-from csda.training.pasting import cut_backdrop, cut_skin, touch_edge, transplant
-from csda.training.store import Planes, StoredPhoto
-from csda.training.strange import estrange
-from csda.training.surfaces import mark_blade
-from csda.training.views import flip_and_crop, random_view
+from csda.training.store import StoredPhoto
 
 _SUBJECTS: dict[Subject, float] = {"blade": 0.38, "surface": 0.17, "turbine": 0.31, "nothing": 0.14}
 _MOST_SKINS = 500
@@ -100,7 +101,7 @@ class TrainingSamples(Dataset[Batch]):
         real = cut_backdrop(rng, self._any_photo(rng), size) if rng.random() < 0.62 else None
         picture = backdrop(rng, (size, size)) if real is None else real
         if rng.random() < 0.25:
-            return estrange(rng, picture)
+            return make_unfamiliar(rng, picture)
         # As if of another landscape.
         return expose(rng, picture) if rng.random() < 0.2 else picture
 

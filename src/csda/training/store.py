@@ -1,13 +1,13 @@
 """Working copies of labelled photos. Each original is decoded once, and memory stays flat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from csda.datasets.example import BLADE, VOID, Example
+from csda.datasets.example import Example
 from csda.errors import DataError, PhotoError
 from csda.files import fingerprint
 from csda.model.folder import SeenPhoto
@@ -15,35 +15,11 @@ from csda.model.settings import Settings
 from csda.photos.copies import signature
 from csda.photos.decode import Photo
 from csda.progress import Progress
+from csda.synthesis.planes import Planes
 from csda.threads import map_in_threads
 
 _WORKING_SIDES = 3
 """A working copy's long side, in network inputs: enough to zoom in without enlarging."""
-
-
-@dataclass(frozen=True)
-class Planes:
-    """A photo (H, W, 3), and each pixel's share of blade and of void (H, W), all from 0 to 255."""
-
-    pixels: np.ndarray
-    blade: np.ndarray
-    void: np.ndarray
-
-    @classmethod
-    def from_label(cls, pixels: np.ndarray, label: np.ndarray) -> "Planes":
-        """The label is averaged down to the size of `pixels`, so edges keep their place."""
-        size = pixels.shape[1::-1]
-        blade, void = (cv2.inRange(label, np.array(v), np.array(v)) for v in (BLADE, VOID))
-        return cls(pixels, resize(blade, size), resize(void, size))
-
-    def resized(self, size: Sequence[int]) -> "Planes":
-        return Planes(*(resize(plane, size) for plane in self))
-
-    def label(self) -> np.ndarray:
-        return np.where(self.void > 127, VOID, self.blade > 127).astype(np.uint8)
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter((self.pixels, self.blade, self.void))
 
 
 @dataclass(frozen=True)
@@ -62,11 +38,6 @@ class StoredPhoto:
         with self.path.open("wb") as file:
             for plane in planes:
                 np.save(file, plane)
-
-
-def resize(plane: np.ndarray, size: Sequence[int]) -> np.ndarray:
-    shrinks = size[0] <= plane.shape[1] and size[1] <= plane.shape[0]
-    return cv2.resize(plane, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
 def store_photos(

@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.backdrops import backdrop, ground_colour
-from csda.datasets.scenes.camera import photograph, relight_blade
-from csda.datasets.scenes.canvas import Canvas
-from csda.datasets.scenes.chance import log_uniform
-from csda.datasets.scenes.close_ups import far_tower, near_blade, near_tower
-from csda.datasets.scenes.clutter import add_clutter
-from csda.datasets.scenes.painter import Painter
-from csda.datasets.scenes.skins import turbine_paint
-from csda.datasets.scenes.turbines import bare_tower, distant_turbine, inspected_turbine
 from csda.photos.decode import Size, fit
+from csda.synthesis.camera import photograph, relight_blade
+from csda.synthesis.scenes.backdrops import backdrop, ground_colour
+from csda.synthesis.scenes.canvas import Canvas
+from csda.synthesis.scenes.close_ups import far_tower, near_blade, near_tower
+from csda.synthesis.scenes.clutter import add_clutter
+from csda.synthesis.scenes.painter import Painter
+from csda.synthesis.scenes.skins import turbine_paint
+from csda.synthesis.scenes.turbines import bare_tower, distant_turbine, inspected_turbine
+from csda.synthesis.textures import log_uniform
 
 Subject = Literal["blade", "surface", "turbine", "nothing"]
 """One blade close up, one that fills the frame, a whole turbine from near or far, or no blade."""

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, log_uniform, noise, shade
+from csda.synthesis.textures import blend, log_uniform, noise, shade
 
 
-def estrange(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
+def make_unfamiliar(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
     """A square backdrop with other things on it, in other colours, or out of focus."""
     kind = rng.random()
     if kind < 0.4:

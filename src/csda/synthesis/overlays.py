@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, log_uniform
-from csda.training.store import Planes
+from csda.synthesis.planes import Planes
+from csda.synthesis.textures import blend, log_uniform
 
 _SIGNS = list("ABDEGKLMNRSTVWmost0123456789012345-:. ")
 

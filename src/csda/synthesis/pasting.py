@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.canvas import Canvas
-from csda.datasets.scenes.chance import blend, log_uniform
-from csda.datasets.scenes.close_ups import tower_through
-from csda.datasets.scenes.clutter import clutter_at
-from csda.datasets.scenes.painter import Painter
-from csda.datasets.scenes.skins import turbine_paint
-from csda.training.store import Planes, resize
+from csda.synthesis.planes import Planes, resize
+from csda.synthesis.scenes.canvas import Canvas
+from csda.synthesis.scenes.close_ups import tower_through
+from csda.synthesis.scenes.clutter import clutter_at
+from csda.synthesis.scenes.painter import Painter
+from csda.synthesis.scenes.skins import turbine_paint
+from csda.synthesis.textures import blend, log_uniform
 
 _SKIN_SHAPE = (320, 96)
 _NARROWEST = 14

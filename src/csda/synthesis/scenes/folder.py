@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from csda.datasets.scenes.scene import Subject, generate_scene
 from csda.files import write_atomic
 from csda.photos.decode import Size
+from csda.synthesis.scenes.scene import Subject, generate_scene
 from csda.threads import map_in_threads
 
 _FLIGHT: tuple[Subject, ...] = (

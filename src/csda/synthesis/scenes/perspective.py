@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from csda.datasets.scenes.canvas import ALONG, Beam
+from csda.synthesis.scenes.canvas import ALONG, Beam
 
 _NEAREST = 0.2
 """Nothing is drawn that is nearer than this share of the distance to what the camera aims at."""

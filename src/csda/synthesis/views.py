@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import log_uniform
-from csda.training.store import Planes
+from csda.synthesis.planes import Planes
+from csda.synthesis.textures import log_uniform
 
 
 def flip_and_crop(rng: Generator, planes: Planes, size: int) -> Planes:

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, flat, log_uniform, noise, shade, vary
-from csda.datasets.scenes.skins import Shape
+from csda.synthesis.scenes.skins import Shape
+from csda.synthesis.textures import blend, flat, log_uniform, noise, shade, vary
 
 _EARTH = (
     (70, 105, 50),

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.example import BLADE
-from csda.datasets.scenes.camera import add_glare
-from csda.datasets.scenes.chance import shade
+from csda.labels.classes import BLADE
+from csda.synthesis.camera import add_glare
+from csda.synthesis.textures import shade
 
 Labelled = tuple[np.ndarray, np.ndarray]
 """RGB pixels (H, W, 3), and their label (H, W)."""

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from csda.datasets.scenes.canvas import ALONG, Canvas, straight
-from csda.datasets.scenes.perspective import View
-from csda.datasets.scenes.scene import generate_scene
-from csda.datasets.variants import all_blade, no_blade, turned
+from csda.synthesis.harder_copies import all_blade, no_blade, turned
+from csda.synthesis.scenes.canvas import ALONG, Canvas, straight
+from csda.synthesis.scenes.perspective import View
+from csda.synthesis.scenes.scene import generate_scene
 
 WHITE = np.full((8, 8, 3), 255, np.uint8)
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from csda.datasets.scenes.canvas import ALONG, Beam, Point, move, round_end, straight
-from csda.datasets.scenes.chance import log_uniform
-from csda.datasets.scenes.painter import Painter
+from csda.synthesis.scenes.canvas import ALONG, Beam, Point, move, round_end, straight
+from csda.synthesis.scenes.painter import Painter
+from csda.synthesis.textures import log_uniform
 
 _DOWN = math.pi / 2
 

@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.canvas import ALONG, Beam, move, round_end, straight
-from csda.datasets.scenes.chance import log_uniform
-from csda.datasets.scenes.painter import Painter
-from csda.datasets.scenes.perspective import View
+from csda.synthesis.scenes.canvas import ALONG, Beam, move, round_end, straight
+from csda.synthesis.scenes.painter import Painter
+from csda.synthesis.scenes.perspective import View
+from csda.synthesis.textures import log_uniform
 
 _Y, _Z = np.eye(3)[1:]
 _HUB = np.zeros(3)

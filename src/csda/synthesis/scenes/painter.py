@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes import skins
-from csda.datasets.scenes.backdrops import ground_colour
-from csda.datasets.scenes.canvas import Beam, Canvas
-from csda.datasets.scenes.chance import flat, noise, shade, vary
+from csda.synthesis.scenes import skins
+from csda.synthesis.scenes.backdrops import ground_colour
+from csda.synthesis.scenes.canvas import Beam, Canvas
+from csda.synthesis.textures import flat, noise, shade, vary
 
 
 @dataclass(frozen=True)

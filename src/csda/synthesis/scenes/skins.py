@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, flat, log_uniform, noise, shade, vary
+from csda.synthesis.textures import blend, flat, log_uniform, noise, shade, vary
 
 Shape = tuple[int, int]
 

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.canvas import ALONG, Beam, Canvas, Point, move, straight
-from csda.datasets.scenes.chance import flat, log_uniform, noise, shade, vary
-from csda.datasets.scenes.skins import turbine_paint
+from csda.synthesis.scenes.canvas import ALONG, Beam, Canvas, Point, move, straight
+from csda.synthesis.scenes.skins import turbine_paint
+from csda.synthesis.textures import flat, log_uniform, noise, shade, vary
 
 
 def add_clutter(rng: Generator, canvas: Canvas) -> None:

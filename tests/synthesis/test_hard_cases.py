@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from csda.datasets.scenes.backdrops import backdrop
-from csda.training.overlays import borders, overlay
-from csda.training.store import Planes
-from csda.training.strange import estrange
-from csda.training.surfaces import mark_blade
+from csda.synthesis.overlays import borders, overlay
+from csda.synthesis.planes import Planes
+from csda.synthesis.scenes.backdrops import backdrop
+from csda.synthesis.surfaces import mark_blade
+from csda.synthesis.unfamiliar import make_unfamiliar
 
 seeds = st.integers(0, 10_000)
 
@@ -64,7 +64,7 @@ def test_a_strange_backdrop_is_a_picture_of_the_same_size(seed, size):
     rng = np.random.default_rng(seed)
     familiar = backdrop(rng, (size, size))
     before = familiar.copy()
-    strange = estrange(rng, familiar)
+    strange = make_unfamiliar(rng, familiar)
     assert (strange.shape, strange.dtype) == (before.shape, np.uint8)
     assert np.array_equal(familiar, before)
 
@@ -72,7 +72,7 @@ def test_a_strange_backdrop_is_a_picture_of_the_same_size(seed, size):
 def test_most_strange_backdrops_are_far_from_the_familiar_one():
     familiar = backdrop(np.random.default_rng(0), (64, 64))
     changes = [
-        np.abs(estrange(np.random.default_rng(seed), familiar) - familiar.astype(int)).mean()
+        np.abs(make_unfamiliar(np.random.default_rng(seed), familiar) - familiar.astype(int)).mean()
         for seed in range(40)
     ]
     assert np.median(changes) > 15

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, flat, log_uniform, noise, shade, vary
-from csda.training.overlays import any_colour, write
-from csda.training.store import Planes
+from csda.synthesis.overlays import any_colour, write
+from csda.synthesis.planes import Planes
+from csda.synthesis.textures import blend, flat, log_uniform, noise, shade, vary
 
 _LAYERS = (
     *((30, 28, 26), (70, 62, 50), (175, 150, 100)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from csda.datasets.scenes.chance import blend
+from csda.synthesis.textures import blend
 
 Point = tuple[float, float]
 

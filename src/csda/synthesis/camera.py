@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.datasets.scenes.chance import blend, log_uniform, noise, shade, vary
+from csda.synthesis.textures import blend, log_uniform, noise, shade, vary
 
 
 def relight_blade(rng: Generator, pixels: np.ndarray, blade: np.ndarray) -> np.ndarray:
