@@ -14,7 +14,7 @@ from csda.reports.preview import make_preview
 
 def preview_of(mask, colorspace=None):
     photo = Photo(np.dstack([mask * np.uint8(255)] * 3))
-    preview, content = make_preview(Result(photo, Runs.from_mask(mask), None, colorspace))
+    preview, content = make_preview(Result(photo, Runs.from_mask(mask), None, colorspace, 1.0))
     return preview, np.asarray(Image.open(io.BytesIO(content)))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from csda.inference.confidence import confidence
+from csda.inference.confidence import DOUBTFUL
 from csda.inference.postprocess import sigmoid
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
@@ -20,12 +20,14 @@ class Result:
         runs: The mask in compact form.
         logits: The network's output (h, w), shifted so that zero is the model's threshold.
         small_colorspace: Y (d, h, w) as the network gives it, where the method has one.
+        confidence: From 0 to 1. The lowest photos are the likeliest to be wrong.
     """
 
     photo: Photo
     runs: Runs
     logits: np.ndarray
     small_colorspace: np.ndarray | None
+    confidence: float
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -46,10 +48,10 @@ class Result:
             [cv2.resize(channel, self.photo.size) for channel in self.small_colorspace]
         )
 
-    @cached_property
-    def confidence(self) -> float:
-        """From 0 to 1. The lowest photos are the likeliest to be wrong."""
-        return confidence(self.logits)
+    @property
+    def needs_review(self) -> bool:
+        """Whether a person should check the mask, be it of a blade or of none."""
+        return self.confidence < DOUBTFUL
 
     @property
     def blade_fraction(self) -> float:
