@@ -8,6 +8,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
@@ -21,7 +22,11 @@ FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 
 Size = tuple[int, int]
 """Width and height."""
-PhotoSource = str | os.PathLike[str] | Image.Image | np.ndarray
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom. The right column and the bottom row are not in it."""
+PhotoSource = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Image.Image | np.ndarray
+)
 
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
@@ -51,22 +56,22 @@ class Photo:
     Attributes:
         size: Upright width and height.
         orientation: The EXIF orientation that was applied, 1 to 8.
-        content: The file's bytes. Empty for a photo that was given in memory.
+        content: The file's bytes. Empty for a photo that was given as pixels.
     """
 
     def __init__(self, source: PhotoSource) -> None:
         self.content = b""
         self._decoded: dict[int, np.ndarray] = {}
-        self._name = "The photo" if isinstance(source, Image.Image | np.ndarray) else source
+        self._name = _name(source)
         with _explained(self._name):
             if isinstance(source, np.ndarray):
                 image = _array_to_image(source)
             elif isinstance(source, Image.Image):
                 image = source
             else:
-                with _open_header(source):
-                    self.content = Path(source).read_bytes()
+                self.content = _read(source)
                 image = Image.open(io.BytesIO(self.content), formats=FORMATS)
+                _check_size(image.size)
             if not (self.content and image.format in ("JPEG", "MPO")):
                 # First, because Pillow turns a TIFF as it loads it and then drops the tag.
                 self._decoded[1] = _image_to_rgb(image)
@@ -152,6 +157,29 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     """An image in its stored mode, under the same limits and errors as a photo."""
     with _explained(path), _open_header(path) as image:
         yield image
+
+
+def _name(source: object) -> str:
+    """For an error. A text too long for a path, such as a photo in base64, is cut."""
+    if not isinstance(source, str | os.PathLike):
+        return "The photo"
+    name = str(source)
+    return name if len(name) <= 300 else f"{name[:40]}..."
+
+
+def _read(source: object) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        with _open_header(source):
+            return Path(source).read_bytes()
+    if isinstance(source, io.TextIOBase):
+        raise ValueError('its file is open for text. Open it with "rb"')
+    content = source.read() if hasattr(source, "read") else source
+    if not isinstance(content, bytes | bytearray | memoryview):
+        raise ValueError(
+            f"it is of type {type(content).__name__}. "
+            "Give a path, bytes, an open file, a PIL image or an RGB array"
+        )
+    return bytes(content)
 
 
 def _exif(image: Image.Image) -> Image.Exif:
