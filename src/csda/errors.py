@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
+from numbers import Integral
+from reprlib import repr as brief
 from typing import Any, get_args
 
 
@@ -61,8 +63,14 @@ def check_choice(name: str, value: object, choices: Any) -> None:
     """Refuse a value that the `Literal` type `choices` does not hold."""
     if value not in get_args(choices):
         raise SettingsError(
-            f"{name} cannot be {value!r}. Choose from {', '.join(get_args(choices))}."
+            f"{name} cannot be {brief(value)}. Choose from {', '.join(get_args(choices))}."
         )
+
+
+def check_count(name: str, value: object, least: int) -> None:
+    """Refuse anything but a whole number from `least` up."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise SettingsError(f"{name} must be a whole number, {least} or more, not {brief(value)}.")
 
 
 def name_some(names: Sequence[object], most: int = 5) -> str:

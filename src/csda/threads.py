@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -14,7 +14,9 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_threads(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+def map_in_threads(
+    function: Callable[[Item], Value], items: Iterable[Item]
+) -> Generator[Value, None, None]:
     """Yield results in order. Only a few are pending, so memory does not grow with the items."""
     workers = usable_cores()
     pool = ThreadPoolExecutor(workers)

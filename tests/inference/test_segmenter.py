@@ -1,3 +1,6 @@
+import io
+import itertools
+import pickle
 import shutil
 import subprocess
 import sys
@@ -7,10 +10,12 @@ import onnxruntime
 import pytest
 from PIL import Image
 
-from csda import Segmenter
+from csda import CsdaError, Segmenter
 from csda.errors import ModelError, PhotoError
 from csda.inference.confidence import confidence
+from csda.model.folder import BUNDLED
 from csda.synthesis.scenes.scene import generate_scene
+from csda.threads import usable_cores
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +48,82 @@ def test_any_size_and_a_flat_colour_give_a_mask_of_that_size(tiny_model, shape, 
     assert 0 <= result.confidence <= 1
 
 
-def test_an_array_that_is_not_8_bit_rgb_is_refused(segmenter):
-    with pytest.raises(PhotoError, match="uint8 RGB"):
-        segmenter.segment(np.zeros((8, 8, 3)))
+def test_bytes_and_open_files_give_the_result_of_their_path(segmenter, tmp_path):
+    path = tmp_path / "a.jpg"
+    Image.fromarray(generate_scene(1, (400, 300))[0]).resize((1600, 1200)).save(path)
+    expected, content = segmenter.segment(path), path.read_bytes()
+    with path.open("rb") as file:
+        for source in (content, bytearray(content), memoryview(content), io.BytesIO(content), file):
+            # The logits would differ after a decode at another scale.
+            assert np.array_equal(segmenter.segment(source).logits, expected.logits)
+
+
+@pytest.mark.parametrize(
+    ("photo", "cause"),
+    [
+        (np.zeros((8, 8, 3)), "uint8 RGB"),
+        (None, "of type NoneType"),
+        (7, "of type int"),
+        (["a.jpg"], "of type list"),
+        (b"", "empty"),
+        (b"\xff\xd8\xff" + bytes(9999), "not a JPEG"),
+        (io.StringIO("a"), '"rb"'),
+        ("/9j/" * 9999, "cannot be read"),
+    ],
+    ids=range(8),
+)
+def test_a_wrong_photo_gets_a_short_error(segmenter, photo, cause):
+    with pytest.raises(PhotoError, match=cause) as error:
+        segmenter.segment(photo)
+    assert len(str(error.value)) < 150
+
+
+@pytest.mark.parametrize("options", [{"model": 3}, {"threads": "all"}, {"edges": b"x" * 999}])
+def test_a_wrong_setting_gets_a_short_error(options):
+    with pytest.raises(CsdaError, match=r"^.{20,120}$"):
+        Segmenter(**options)
+
+
+def test_many_results_come_in_order_even_from_an_array_that_is_reused(segmenter):
+    photos = [generate_scene(seed, (120, 80))[0] for seed in range(5)]
+
+    def camera(frame=photos[0].copy()):  # noqa: B008
+        for photo in photos:
+            frame[:] = photo
+            yield frame
+
+    for photo, result in zip(photos, segmenter.segment_many(camera()), strict=True):
+        assert np.allclose(result.logits, segmenter.segment(photo).logits, atol=1e-3)
+
+
+def test_only_a_few_of_many_photos_are_read_ahead(segmenter):
+    taken = itertools.count()
+    next(segmenter.segment_many(np.zeros((9, 9, 3), np.uint8) for _ in taken))
+    assert next(taken) <= 4 * usable_cores()
+
+
+def test_one_bad_photo_of_many_is_raised_or_yielded_in_its_place(segmenter):
+    photos = [Image.new("RGB", (9, 9)), "missing.jpg", None, Image.new("RGB", (5, 5))]
+    results = segmenter.segment_many(photos)
+    assert next(results).mask.shape == (9, 9)
+    with pytest.raises(PhotoError, match=r"missing\.jpg"):
+        next(results)
+    outcomes = segmenter.segment_many(photos, keep_going=True)
+    assert [isinstance(outcome, PhotoError) for outcome in outcomes] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("one", ["a.jpg", b"ab", io.BytesIO(), np.zeros((9, 9, 3), np.uint8), None])
+def test_one_photo_is_not_taken_for_many(segmenter, one):
+    with pytest.raises(CsdaError, match="use segment"):
+        segmenter.segment_many(one)
+
+
+def test_a_segmenter_pickles_with_its_model_and_settings(tmp_path):
+    model = shutil.copytree(BUNDLED, tmp_path / "model")
+    photo, segmenter = generate_scene(1, (120, 80))[0], Segmenter(model, edges="fine")
+    shutil.rmtree(model)
+    copy = pickle.loads(pickle.dumps(segmenter))
+    assert np.array_equal(copy.segment(photo).logits, segmenter.segment(photo).logits)
 
 
 def test_confidence_falls_with_the_share_of_undecided_pixels():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from csda.photos.decode import Size
+from csda.photos.decode import Box, Size
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,42 @@ class Runs:
         columns = np.ceil(x - 0.5).clip(0, size[0]).astype(int)
         flips, counts = np.unique(y * (size[0] + 1) + columns, return_counts=True)
         return cls(size, flips[counts % 2 == 1])
+
+    @classmethod
+    def whole(cls, size: Size) -> "Runs":
+        """Every pixel."""
+        return cls(size, (np.arange(size[1])[:, None] * (size[0] + 1) + (0, size[0])).ravel())
+
+    def with_spans(self, y: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> "Runs":
+        """These runs and some more, which may overlap and come in any order."""
+        if not len(y):
+            return self
+        rows = y * (self.size[0] + 1)
+        first = np.sort(np.concatenate([self.flips[::2], rows + starts]))
+        last = np.sort(np.concatenate([self.flips[1::2], rows + stops]))
+        is_gap = first[1:] > last[:-1]
+        merged = first[np.r_[True, is_gap]], last[np.r_[is_gap, True]]
+        return Runs(self.size, np.column_stack(merged).ravel())
+
+    def shrunk(self, size: Size) -> "Runs":
+        """At a size no larger than this one."""
+        (full_width, full_height), (width, height) = self.size, size
+        small_row = np.full(full_height, -1)
+        small_row[((np.arange(height) + 0.5) * full_height / height).astype(int)] = range(height)
+        y, x = np.divmod(self.flips, full_width + 1)
+        flips = small_row[y] * (width + 1) + np.rint(x * width / full_width).astype(int)
+        return Runs(size, flips[small_row[y] >= 0])
+
+    @property
+    def spans(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each run's row, its first column, and the column after its last."""
+        y, x = np.divmod(self.flips, self.size[0] + 1)
+        return y[::2], x[::2], x[1::2]
+
+    @property
+    def bbox(self) -> Box | None:
+        y, starts, stops = self.spans
+        return (int(starts.min()), int(y[0]), int(stops.max()), int(y[-1]) + 1) if len(y) else None
 
     @property
     def area(self) -> int:
