@@ -191,7 +191,8 @@ def _step(code: int) -> int:
 @_compiled
 def _peek(words: np.ndarray, at: int) -> int:
     """The 32 bits from bit `at` on."""
-    both = _signed(words[np.uint64(at >> 5)]) << 32 | _signed(words[np.uint64((at >> 5) + 1)])
+    word = at >> 5
+    both: int = _signed(words[np.uint64(word)]) << 32 | _signed(words[np.uint64(word + 1)])
     return both >> 32 - (at & 31) & 0xFFFFFFFF
 
 
