@@ -15,9 +15,9 @@ from pathlib import Path
 from statistics import fmean
 
 import csda
+from csda.corrections.proposals import read_list
 from csda.datasets.example import BLADE, Example
 from csda.datasets.load import load_dataset
-from csda.datasets.proposals import read_record
 from csda.files import write_csv
 from csda.labels.labelme import mask_to_labelme
 
@@ -35,7 +35,7 @@ def manifest_without(data: Path, site: str, path: Path) -> Path:
 def correct(folder: Path, examples: Sequence[Example]) -> set[str]:
     """Replace each outline with the true one, and give the names of those photos."""
     by_file = {example.photo.name: example for example in examples}
-    proposals = read_record(folder).proposals
+    proposals = read_list(folder).proposals
     for name, proposal in proposals.items():
         label = mask_to_labelme(by_file[proposal.photo].read_label() == BLADE, name)
         accepted = label | {"flags": {"accepted": True}}

@@ -14,7 +14,7 @@ import torch
 from PIL import Image
 
 import csda
-from csda.datasets.load import load_dataset
+from csda.corrections.data import load_data
 from csda.model.folder import read_config
 from csda.photos.decode import Photo
 from csda.photos.prepare import prepare
@@ -68,17 +68,18 @@ def test_a_stored_model_knows_the_photos_that_it_trained_on(stored, tmp_path):
     assert csda.evaluate(stored, tmp_path / "scores", model=stored / "model")["trained_on"] == 1
 
 
-def test_stored_results_are_continued_and_nothing_is_redone(stored):
-    table = (stored / "out/results.csv").read_text()
+def test_stored_results_are_redone_by_a_newer_csda_under_the_same_names(stored):
+    masks = [stored_mask(stored, photo) for photo in PHOTOS]
     summary = csda.segment(stored / "photos", stored / "out", model=stored / "model", save="coco")
-    assert (summary.reused, summary.segmented, summary.edited) == (3, 0, [])
+    assert (summary.reused, summary.segmented, summary.edited) == (0, 3, [])
     assert not (stored / "out/earlier").exists()
-    assert (stored / "out/results.csv").read_text() == table
+    table = (stored / "out/results.csv").read_text()
     assert [row["photo"] for row in csv.DictReader(table.splitlines())] == PHOTOS
+    assert (np.array(masks) == [stored_mask(stored, photo) for photo in PHOTOS]).mean() > 0.98
 
 
 def test_a_stored_review_tells_corrected_accepted_and_untouched_apart(stored):
-    dataset = load_dataset(stored / "review")
+    dataset = load_data(stored / "review")
     corrected, accepted = dataset.examples
     assert [corrected.name, accepted.name, *dataset.untouched] == PHOTOS
     assert corrected.read_label().sum() == corrected.read_label()[20:30, 10:40].sum() == 300

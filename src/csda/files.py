@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import unicodedata
 import uuid
@@ -42,14 +43,21 @@ def fingerprint(content: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(content)
 
 
-def write_atomic(path: Path, content: bytes | str) -> None:
+def write_durably(path: Path, content: bytes) -> None:
+    """Write a file, and wait until a power cut can no longer take it."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_atomic(path: Path, content: bytes | str, *, durably: bool = False) -> None:
     """Write a file so that its final name never holds a part of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        partial.write_bytes(
-            content.encode(errors="replace") if isinstance(content, str) else content
-        )
+        write = write_durably if durably else Path.write_bytes
+        write(partial, content.encode(errors="replace") if isinstance(content, str) else content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -10,10 +10,12 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import csda
+from csda.batch.folder import OutputFolder
+from csda.batch.update import update_photo
 from csda.cli import app
-from csda.datasets.load import load_dataset
+from csda.corrections.data import load_data
 from csda.errors import DataError, OutputError, PhotoError, SettingsError
-from csda.outputs.ledger import Ledger
+from csda.inference.runs import Runs
 
 # By photo: the scene, then the confidence and the share of blade that the results give it.
 CARD = {
@@ -35,13 +37,13 @@ def results(scenes, tiny_model, tmp_path):
         (tmp_path / "card" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.open(scenes / f"images/{scene}.jpg").save(tmp_path / "card" / name)
     csda.segment(tmp_path / "card", tmp_path / "out", model=tiny_model)
-    ledger = Ledger(tmp_path / "out")
-    for name, (_, confidence, share) in CARD.items():
-        entry = replace(ledger.entries[name], confidence=confidence, blade_fraction=share)
-        ledger.add(entry.files, entry)
-        mask = Image.new("L", (192, 128))
-        mask.paste(255 * bool(share), (0, 0, 30, 30))
-        mask.save(tmp_path / f"out/masks/{entry.stem}.png")
+    with OutputFolder(tmp_path / "out") as folder, folder.writing():
+        for name, (_, confidence, share) in CARD.items():
+            row = replace(folder.rows[name], confidence=confidence, is_doubtful=confidence < 0.8)
+            mask = np.zeros_like(BOX)
+            mask[:30, :30] = bool(share)
+            task = replace(folder.task_for(row), mask=Runs.from_mask(mask))
+            folder.commit([update_photo(folder.path, task)], publish=True)
     return tmp_path / "out"
 
 
@@ -55,7 +57,7 @@ def photos_in(folder):
 
 
 def labels_in(folder):
-    return {example.name: example.read_label() == 1 for example in load_dataset(folder).examples}
+    return {example.name: example.read_label() == 1 for example in load_data(folder).examples}
 
 
 def save_in_labelme(path, **changes):
@@ -111,7 +113,7 @@ def test_a_list_gives_just_its_photos(results, folder, tmp_path):
 def test_only_changed_or_accepted_outlines_are_truth(results, folder, tmp_path):
     csda.review(results, folder)
     with pytest.raises(DataError, match="only the model's own outlines"):
-        load_dataset(folder)
+        load_data(folder)
     save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
     save_in_labelme(folder / "T02__a.json", flags={"accepted": True})
     save_in_labelme(folder / "T02__A~2.json", shapes=[])

@@ -15,11 +15,11 @@ from PIL import ExifTags, Image, ImageOps
 from pycocotools.coco import COCO
 
 import csda
+from csda.batch.job import Job
 from csda.batch.pictures import default_margin
 from csda.choices import SaveKind
 from csda.datasets.load import load_dataset
 from csda.errors import DataError, SettingsError
-from csda.outputs.job import Job
 
 ALL = get_args(SaveKind)
 XMP = b'<x tiff:Orientation="6" drone-dji:GimbalYawDegree="+12.5"/>'
@@ -101,7 +101,8 @@ def test_only_the_cutout_keeps_exif_and_xmp_and_they_say_upright(run, out):
     assert cutout.getexif().get_ifd(ExifTags.IFD.GPSInfo)[2] == (56, 26, 24)
     assert cutout.info["xmp"] == XMP.replace(b'"6"', b'"1"')
     pictures = [path for path in out.glob("*/T01/a.*") if path.suffix != ".json"]
-    assert [path.parts[-3] for path in pictures if Image.open(path).getexif()] == ["cutout"]
+    with_exif = {path.parts[-3] for path in pictures if Image.open(path).getexif()}
+    assert with_exif == {"cutout", "corrected"}
 
 
 @pytest.mark.parametrize(
@@ -190,7 +191,7 @@ def test_a_failed_photo_leaves_every_export(run, data, out):
     run(save=ALL, corrections=None)
     (data / "images/T02/a.jpg").write_bytes(b"")
     run(save=ALL, corrections=None)
-    assert [name for name in listing(out) if "T02" in name] == []
+    assert [name for name in listing(out) if "T02" in name and "earlier" not in name] == []
     assert "T02" not in (out / "cvat/annotations.xml").read_text()
 
 
@@ -203,8 +204,10 @@ def test_only_photos_whose_correction_changed_are_redone(run, data, out):
     for kind in ("masks", "probability"):
         assert np.array_equal(read(out / kind / "T01/a.png"), ring(20) * 255)
     (data / "masks/T01/a.png").unlink()
-    assert run(save="probability").segmented == 1
+    assert run(save="probability").segmented == 0
+    assert run(save="probability", drop_corrections=True).segmented == 1
     assert np.array_equal(read(out / "masks/T01/a.png"), models)
+    assert np.array_equal(read(out / "earlier/2/masks/T01/a.png"), ring(20) * 255)
     rows = list(csv.DictReader((out / "results.csv").read_text("utf-8").splitlines()))
     assert [row["status"] for row in rows] == ["ok", "corrected", "corrected"]
     assert float(rows[1]["blade_fraction"]) == pytest.approx(ring(9).mean(), abs=1e-6)
@@ -233,8 +236,8 @@ def test_a_wrong_option_is_refused_before_any_write(run, out, options):
 
 
 def test_a_job_can_be_sent_to_another_process(tiny_model, out):
-    job = Job(out, tiny_model, "cpu", "fast", frozenset(ALL), 3)
-    assert pickle.loads(pickle.dumps(job)).recipe() == job.recipe()
+    job = Job(out, tiny_model, "cpu", "fast")
+    assert pickle.loads(pickle.dumps(job)).model_fingerprint() == job.model_fingerprint()
 
 
 def test_a_plain_run_imports_no_plot_label_or_data_code(data, out, tiny_model):

@@ -128,12 +128,15 @@ def test_another_model_or_setting_redoes_everything(run, change):
     assert run(**change).segmented == 3
 
 
-def test_a_removed_photos_mask_is_neither_stale_nor_lost(run, card, out):
+def test_a_removed_photo_keeps_its_results_until_they_are_pruned(run, card, out):
     run()
     mask = (out / "masks/T02/a.png").read_bytes()
     shutil.rmtree(card / "T02")
     run()
+    assert rows(out)["T02/a.jpg"]["status"] == "ok"
+    run(prune=True)
     assert list(rows(out)) == ["T01/a.jpg", "T01/b.jpg"]
+    assert rows(out / "earlier/1")["T02/a.jpg"]["latitude"] == "-56.44"
     assert not (out / "masks/T02/a.png").exists()
     assert (out / "earlier/1/masks/T02/a.png").read_bytes() == mask
 
@@ -237,17 +240,16 @@ def test_a_full_disk_is_survived_by_the_same_command(run, out, monkeypatch, oper
         patch.setattr(Path, operation, fail_at_the_moment)
         with pytest.raises(OSError, match="No space"):
             run()
-    with (out / ".csda/ledger.jsonl").open("a") as ledger:
-        ledger.write('{"format": 1, "pho')
     assert run().edited == []
     assert (contents(out / "masks"), rows(out)) == (masks, table)
 
 
-def test_gps_is_only_in_the_table_and_no_file_holds_a_path(run, out, tmp_path):
+def test_gps_is_only_in_the_table_and_the_record_and_no_file_holds_a_path(run, out, tmp_path):
     run()
     assert rows(out)["T01/a.jpg"]["time"] == "2026-05-01T10:00:00"
     files = contents(out)
-    assert [path.name for path, content in files.items() if b"-56.44" in content] == ["results.csv"]
+    with_gps = {path.name for path, content in files.items() if b"-56.44" in content}
+    assert with_gps == {"results.csv", "record.sqlite"}
     assert not any(str(tmp_path).encode() in content for content in files.values())
 
 

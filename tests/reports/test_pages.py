@@ -23,7 +23,11 @@ def write_report(folder, photos, failed=()):
     """From (name, confidence, share of blade). All photos share one picture."""
     Image.new("RGB", (64, 72), "grey").save(folder / "preview.jpg")
     outline = "M" + " ".join(f"{x} {x * 7 % 48}" for x in range(40)) + "Z"
-    shown = [Shown(*photo, "preview.jpg", Preview(64, 48, 24, outline)) for photo in photos]
+    preview = Preview(64, 48, 24, outline)
+    shown = [
+        Shown(name, confidence, (confidence or 1) < 0.8, share, "preview.jpg", preview)
+        for name, confidence, share in photos
+    ]
     (folder / "report.html").write_text(segmentation_report(shown, dict(failed)), encoding="utf-8")
     return folder / "report.html"
 
@@ -46,7 +50,8 @@ def page(visit, tmp_path):
     photos = [
         ("T01/a.jpg", 0.99, 0.1),
         ("T01/b.jpg", 0.31, 0.3),
-        ("T01/ground.jpg", 0.05, 0.0),
+        ("T01/ground.jpg", 0.95, 0.0),
+        ("T01/missed.jpg", 0.05, 0.0),
         ("T02/a.jpg", 0.52, 0.2),
         ("T02/fixed.jpg", None, 0.2),
     ]
@@ -55,18 +60,18 @@ def page(visit, tmp_path):
 
 def test_the_tables_count_each_folder_and_give_each_failure_its_cause(page):
     assert cells(page, "#folders") == [
-        ["T01", "3", "0", "1", "1", "0"],
+        ["T01", "4", "0", "1", "2", "0"],
         ["T02", "3", "1", "0", "1", "1"],
     ]
     assert cells(page, "#failed") == [["T02/cut.jpg", "the file is cut short"]]
 
 
 def test_photos_are_grouped_sorted_and_filtered(page):
-    assert names(page) == ["T01/b.jpg", "T02/a.jpg", "T01/a.jpg"]
+    assert names(page) == ["T01/missed.jpg", "T01/b.jpg", "T02/a.jpg", "T01/a.jpg"]
     page.select_option("#order", "Smallest blade first")
-    assert names(page) == ["T01/a.jpg", "T02/a.jpg", "T01/b.jpg"]
+    assert names(page) == ["T01/missed.jpg", "T01/a.jpg", "T02/a.jpg", "T01/b.jpg"]
     page.select_option("#folder", "T01")
-    assert names(page) == ["T01/a.jpg", "T01/b.jpg"]
+    assert names(page) == ["T01/missed.jpg", "T01/a.jpg", "T01/b.jpg"]
     page.click("#groups >> text=No blade")
     assert names(page) == ["T01/ground.jpg"]
     page.click("#folders >> text=T02")
@@ -78,7 +83,7 @@ def test_keys_and_clicks_move_flip_and_tick_and_the_list_downloads(page):
         crop = page.get_attribute("#large svg svg", "viewBox")
         return page.text_content("#large b"), crop, page.is_visible("#large path")
 
-    page.locator("#tiles button").first.click()
+    page.locator("#tiles button").nth(1).click()
     assert state() == ("T01/b.jpg", "0 0 64 48", True)
     for key in ("ArrowRight", "1", "Space"):
         page.keyboard.press(key)
@@ -89,8 +94,8 @@ def test_keys_and_clicks_move_flip_and_tick_and_the_list_downloads(page):
     page.click("#next")
     assert state() == ("T01/a.jpg", "0 0 64 48", True)
     page.keyboard.press("Escape")
-    assert page.is_checked("#tiles input >> nth=1")
-    page.check("#tiles input >> nth=0")
+    assert page.is_checked("#tiles input >> nth=2")
+    page.check("#tiles input >> nth=1")
     with page.expect_download() as download:
         page.click("#download")
     assert download.value.path().read_text() == "T01/b.jpg\nT02/a.jpg\n"

@@ -40,7 +40,7 @@ def cutout_jpeg(result: Result, margin: int | None) -> bytes:
     """The whole upright frame with its EXIF and XMP, black beyond `margin` pixels of the blade."""
     photo, pixels, mask = result.photo, _jpeg_pixels(result), result.mask.view(np.uint8)
     margin = default_margin(photo.size) if margin is None else margin
-    kept = mask.copy()
+    kept = np.ones_like(mask) if result.needs_review else mask.copy()
     if margin:
         _draw_edge(kept, mask, (1,), min(2 * margin, _THICKEST_LINE))
     image, content = Image.fromarray(cv2.copyTo(pixels, kept)), io.BytesIO()

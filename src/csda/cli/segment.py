@@ -29,6 +29,9 @@ def segment(
         int | None,
         Option(metavar="PIXELS", help="Kept around the blade in a cutout. Scales by default."),
     ] = None,
+    cut_all: Annotated[
+        bool, Option("--cut-all", help="Cut out the photos that need review too.")
+    ] = False,
     edges: options.Edges = "fast",
     exclude: Annotated[
         list[str] | None, Option(metavar="GLOB", help="Leave out matching files and folders.")
@@ -37,6 +40,12 @@ def segment(
         Path | None, Option(metavar="DATA", help="Labelled photos whose masks replace the model's.")
     ] = None,
     foreground: options.Foreground = None,
+    drop_corrections: Annotated[
+        bool, Option("--drop-corrections", help="Give these photos the model's masks again.")
+    ] = False,
+    prune: Annotated[
+        bool, Option("--prune", help="Move the results of photos that are gone to earlier/.")
+    ] = False,
     device: options.Device = "auto",
     ray: Annotated[
         str | None, Option(metavar="local|ADDRESS", help="Run on a Ray cluster.")
@@ -51,10 +60,13 @@ def segment(
             model=model,
             save=save or (),
             margin=margin,
+            cut_all=cut_all,
             edges=edges,
             exclude=exclude or (),
             corrections=corrections,
             foreground=foreground,
+            drop_corrections=drop_corrections,
+            prune=prune,
             device=device,
             ray=ray,
             progress=progress,
@@ -65,6 +77,10 @@ def segment(
 def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
     earlier = f", and {summary.reused} were done before" if summary.reused else ""
     say(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
+    if summary.needs_review:
+        say(f"{summary.needs_review} photos need review.")
+    if summary.whole_cutouts:
+        say(f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review.")
     if summary.corrected:
         say(f"{summary.corrected} masks are corrections.")
     if names := summary.unsupported:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from csda.choices import Unlabelled
+from csda.corrections.data import inspect_data
 from csda.datasets.example import BLADE, Example
 from csda.datasets.leaks import describe_leak, find_leaks, warn_of_shared_sites
-from csda.datasets.load import inspect_dataset
 from csda.errors import DataError
 from csda.files import claim_folder, fingerprint, write_atomic, write_json
 from csda.photos.copies import near_pairs, photo_signature
@@ -94,13 +94,7 @@ def check(
     Args:
         out: A folder for the summary and contact sheets of overlays. Without it nothing is written.
     """
-    dataset = inspect_dataset(
-        Path(data),
-        foreground=foreground,
-        unlabelled=unlabelled,
-        site_level=site_level,
-        progress=progress,
-    )
+    dataset = inspect_data(Path(data), foreground, unlabelled, site_level, progress)
     with nullcontext() if out is None else claim_folder(Path(out), "check"):
         measured, problems = [], list(dataset.problems)
         for done, outcome in enumerate(map_in_threads(_measure, dataset.examples), 1):

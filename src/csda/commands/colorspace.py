@@ -10,9 +10,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from csda.batch.names import REPORT, output_stems
 from csda.choices import SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
-from csda.datasets.load import load_dataset
+from csda.corrections.data import load_data
 from csda.errors import (
     DataError,
     ModelError,
@@ -25,7 +26,6 @@ from csda.evaluation.separability import ClassSums, Separability, label_at, stan
 from csda.files import claim_folder, remove_folder, write_atomic, write_json
 from csda.inference.segmenter import Segmenter
 from csda.model.methods import METHODS
-from csda.outputs.names import REPORT, output_stems
 from csda.photos.decode import fit
 from csda.photos.find import PHOTO_SUFFIXES, find_photos
 from csda.progress import Progress, silent
@@ -99,7 +99,7 @@ def _find(
     """The photos, and the folders that could not be read."""
     if len(paths) == 1 and paths[0].suffix.lower() not in PHOTO_SUFFIXES:
         try:
-            dataset = load_dataset(
+            dataset = load_data(
                 paths[0], foreground=foreground, unlabelled=unlabelled, progress=progress
             )
         except NoLabelsError:

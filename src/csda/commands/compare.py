@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from csda.batch.names import REPORT, RESULTS, output_stems
 from csda.choices import Unlabelled
 from csda.commands.arguments import PathLike
 from csda.commands.evaluate import evaluate
 from csda.commands.train import train
+from csda.corrections.data import load_data
 from csda.datasets.example import Example
-from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import CollapseError, DataError, TrainingError, name_some, require_extra
 from csda.evaluation.scores import SCORES
@@ -31,7 +32,6 @@ from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import CONFIG, HISTORY
 from csda.model.methods import METHODS
-from csda.outputs.names import REPORT, RESULTS, output_stems
 from csda.photos.decode import Photo
 from csda.progress import Progress, silent
 from csda.reports.study_page import study_report
@@ -76,7 +76,7 @@ def compare(
     runs = plan_runs(plan)
     reading: dict[str, Any] = {"foreground": foreground, "unlabelled": unlabelled}
     reading |= {"site_level": site_level, "progress": progress}
-    examples = assign_splits([load_dataset(Path(data), **reading)], hold_out_test=True)
+    examples = assign_splits([load_data(Path(data), **reading)], hold_out_test=True)
     bench = _Bench(data, reading, out, plan, examples)
     scores = load_scores(out / "scores", runs, bench.fingerprint)
     if any(run.settings and run.name not in scores for run in runs):

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from csda.batch.names import REPORT, output_stems
 from csda.choices import Device, Edges, SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike
+from csda.corrections.data import load_data
 from csda.datasets.example import Dataset, Example
-from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
 from csda.evaluation.metrics import Metrics, ScoredPhoto, mark_seen, metrics_of
@@ -18,7 +19,6 @@ from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import SeenPhoto
-from csda.outputs.names import REPORT, output_stems
 from csda.photos.copies import signature
 from csda.photos.decode import Photo
 from csda.photos.find import find_photos
@@ -53,7 +53,7 @@ def evaluate(
     """
     if model is not None and masks is not None:
         raise SettingsError("Give --model or --masks, not both.")
-    dataset = load_dataset(
+    dataset = load_data(
         Path(data),
         foreground=foreground,
         unlabelled=unlabelled,

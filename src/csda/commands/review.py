@@ -3,15 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from csda.batch.folder import OutputFolder
+from csda.batch.row import Row
 from csda.choices import ReviewFormat
 from csda.commands.arguments import PathLike
 from csda.corrections.choose import listed_in, worst_first
+from csda.corrections.formats import read_review_folder
 from csda.corrections.hand_out import HandOut
+from csda.corrections.proposals import HandedOut
 from csda.corrections.take_back import take_back
-from csda.datasets.proposals import Record, read_record
 from csda.errors import OutputError, PhotoError, SettingsError, check_choice
 from csda.files import claim_folder
-from csda.outputs.ledger import Ledger
 from csda.progress import Progress, silent
 
 WORST = 20
@@ -62,37 +64,51 @@ def review(
     if worst is not None and (listed is not None or worst < 1):
         raise SettingsError("Give --worst with a number from 1, or --list, not both.")
     check_choice("--format", format or "labelme", ReviewFormat)
-    entries = Ledger(Path(results)).entries
-    if not entries:
-        raise OutputError(f"{results} holds no results. Give the folder that csda segment wrote.")
-    queue = worst_first(entries.values()) if listed is None else listed_in(Path(listed), entries)
-    if not queue:
-        raise OutputError(f"Each photo in {results} has failed or is corrected already.")
+    with OutputFolder(Path(results)) as folder:
+        if not (rows := folder.rows):
+            raise OutputError(
+                f"{results} holds no results. Give the folder that csda segment wrote."
+            )
+        queue = worst_first(rows.values()) if listed is None else listed_in(Path(listed), rows)
+        if not queue:
+            raise OutputError(f"Each photo in {results} has failed or is corrected already.")
+        most = (worst or WORST) if listed is None else None
+        return _hand_out(folder, queue, most, out, format, progress)
+
+
+def _hand_out(
+    results: OutputFolder,
+    queue: list[Row],
+    most: int | None,
+    out: Path,
+    format: ReviewFormat | None,
+    progress: Progress,
+) -> ReviewSummary:
     with claim_folder(out, "review", _own_names(out)):
-        record = read_record(out) or Record(format or "labelme", {})
-        if format not in (None, record.format):
-            raise OutputError(f"{out} is for {record.format}. Give a new folder to -o.")
-        batch = HandOut(Path(results), out, record)
-        batch.gather(queue, (worst or WORST) if listed is None else None, progress)
+        held = read_review_folder(out) or HandedOut(format or "labelme", {})
+        if format not in (None, held.format):
+            raise OutputError(f"{out} is for {held.format}. Give a new folder to -o.")
+        batch = HandOut(results, out, held)
+        batch.gather(queue, most, progress)
         if not batch.chosen:
             if not batch.failed:
                 raise OutputError(f"{out} already holds a near copy of each of these photos.")
             name, cause = next(iter(batch.failed.items()))
             raise PhotoError(f"No photo can be handed out. Is the card in place? {name}: {cause}")
         added = batch.write()
-    photos = len(record.proposals)
-    return ReviewSummary(out, record.format, photos, added, batch.copies, failed=batch.failed)
+    photos = len(held.proposals)
+    return ReviewSummary(out, held.format, photos, added, batch.copies, failed=batch.failed)
 
 
 def _import(archive: Path, out: Path, progress: Progress) -> ReviewSummary:
-    record = read_record(out)
-    if record is None or record.format != "cvat":
+    held = read_review_folder(out)
+    if held is None or held.format != "cvat":
         raise OutputError(f"{out} is not a folder that csda review wrote with --format cvat.")
     with claim_folder(out, "review", _own_names(out)):
-        imported = take_back(archive, out, record, progress)
-    return ReviewSummary(out, record.format, len(record.proposals), imported=imported)
+        imported = take_back(archive, out, held, progress)
+    return ReviewSummary(out, held.format, len(held.proposals), imported=imported)
 
 
 def _own_names(out: Path) -> list[str]:
-    """A review folder that came back by mail has lost its hidden state, but not its record."""
-    return [path.name for path in out.iterdir()] if read_record(out) else []
+    """A review folder that came back by mail has lost its hidden state."""
+    return [path.name for path in out.iterdir()] if read_review_folder(out) else []

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from csda.choices import Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
+from csda.corrections.data import load_data
 from csda.datasets.example import Dataset
 from csda.datasets.leaks import without_leaks, without_repeats
-from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
 from csda.errors import OutputError, require_extra
 from csda.files import claim_folder, csv_bytes, fingerprint, remove_folder, write_atomic, write_json
@@ -73,8 +73,8 @@ def train(
         raise OutputError(f"--from and -o are both {out}. Give another -o, or add --overwrite.")
     chosen = (read_yaml(Path(config)) if config else {}) | chosen
     settings = resolve_settings(chosen, parent.settings if parent else None)
-    datasets = [
-        load_dataset(
+    datasets: list[Dataset] = [
+        load_data(
             path,
             foreground=foreground,
             unlabelled=unlabelled,

@@ -4,28 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from csda.batch.row import Row
 from csda.datasets.layouts.listing import fold
 from csda.errors import DataError, name_some
 from csda.labels.text import read_text
-from csda.outputs.ledger import Entry
-from csda.reports.queue import DOUBTFUL, SPECK
+from csda.reports.queue import SPECK
 
 
-def worst_first(entries: Iterable[Entry]) -> list[Entry]:
-    """Doubtful blades, then doubtful photos without one, then the rest in the same way."""
+def worst_first(rows: Iterable[Row]) -> list[Row]:
+    """The photos that need review and then the rest, each with a blade first and by confidence."""
 
-    def rank(entry: Entry) -> tuple[bool, bool, float, str]:
-        confidence, share = entry.confidence or 0, entry.blade_fraction or 0
-        return confidence >= DOUBTFUL, share < SPECK, confidence, entry.photo
+    def rank(row: Row) -> tuple[bool, bool, float, str]:
+        return not row.needs_review, row.blade_fraction < SPECK, row.confidence or 0, row.photo
 
-    return sorted((entry for entry in entries if entry.status == "ok"), key=rank)
+    return sorted((row for row in rows if row.status == "ok"), key=rank)
 
 
-def listed_in(path: Path, entries: Mapping[str, Entry]) -> list[Entry]:
+def listed_in(path: Path, rows: Mapping[str, Row]) -> list[Row]:
     """A photo a line, named as in the report or in `results.csv`."""
     lines = [line for line in read_text(path).split("\n") if line.strip()]
     loosely = defaultdict(list)
-    for photo in entries:
+    for photo in rows:
         loosely[_as_typed(photo)].append(photo)
     names = []
     for line in lines:
@@ -33,12 +32,12 @@ def listed_in(path: Path, entries: Mapping[str, Entry]) -> list[Entry]:
         names.append(fitting[0] if len(fitting) == 1 else line.removeprefix("./"))
     if not names:
         raise DataError(f"{path} lists no photos.")
-    if unknown := [name for name in names if name not in entries or not entries[name].files]:
+    if unknown := [name for name in names if name not in rows or not rows[name].has_mask]:
         raise DataError(
             f"{path} lists photos that have no mask in these results: {name_some(unknown)}. "
             "Write one photo a line, as the report names it."
         )
-    return [entries[name] for name in dict.fromkeys(names)]
+    return [rows[name] for name in dict.fromkeys(names)]
 
 
 def _as_typed(name: str) -> str:

@@ -1,15 +1,28 @@
 """The label files of a review folder, for each tool."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
 from csda.choices import ReviewFormat
-from csda.datasets.proposals import ACCEPTED, label_fingerprint
+from csda.corrections.proposals import (
+    ACCEPTED,
+    MARK,
+    HandedOut,
+    Proposal,
+    label_fingerprint,
+    read_list,
+    read_mark,
+)
+from csda.datasets.detect import list_data
+from csda.errors import DataError
 from csda.files import write_atomic, write_json
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.cvat import cvat_text, outlines_to_cvat, parse_cvat
@@ -19,15 +32,29 @@ from csda.labels.text import explained, read_text
 
 ANNOTATIONS = "annotations.xml"
 
+_MARK_TEXT: dict[str, Any] = {
+    "name": "mark",
+    "input_type": "text",
+    "mutable": False,
+    "values": [""],
+    "default_value": "",
+}
+_CVAT_LABELS = (
+    {"name": BLADE_NAME, "type": "any", "attributes": []},
+    {"name": ACCEPTED, "type": "tag", "attributes": []},
+    {"name": MARK, "type": "tag", "attributes": [_MARK_TEXT]},
+)
+
 
 class Outlines(NamedTuple):
-    """One photo's LabelMe document or CVAT element, and the fingerprint of its pixels."""
+    """One photo's LabelMe document or CVAT element, and the proposal that it is marked with."""
 
     content: Any
-    label: str
+    proposal: Proposal
 
 
-def to_outlines(format: ReviewFormat, mask: np.ndarray, name: str) -> Outlines:
+def to_outlines(format: ReviewFormat, mask: np.ndarray, name: str, photo: Proposal) -> Outlines:
+    """`photo` is the proposal but for its label, which is worked out here."""
     size = mask.shape[1], mask.shape[0]
     content: Any
     if format == "labelme":
@@ -37,7 +64,25 @@ def to_outlines(format: ReviewFormat, mask: np.ndarray, name: str) -> Outlines:
         root = ElementTree.fromstring(outlines_to_cvat([(name, size, mask_to_outlines(mask))]))
         content, (drawing,) = root.find("image"), parse_cvat(root).drawings
     label = drawing.render(size, [LabelClass(name=BLADE_NAME)])
-    return Outlines(content, label_fingerprint(label))
+    proposal = replace(photo, label=label_fingerprint(label))
+    if format == "labelme":
+        content[MARK] = proposal.as_mark()
+    else:
+        tag = SubElement(content, "tag", label=MARK, source="auto")
+        SubElement(tag, "attribute", name=_MARK_TEXT["name"]).text = proposal.as_mark()
+    return Outlines(content, proposal)
+
+
+def read_review_folder(folder: Path) -> HandedOut | None:
+    """From its list, or where that is lost, from the marks in its labels."""
+    if handed_out := read_list(folder):
+        return handed_out
+    with suppress(DataError):
+        listing = list_data(folder)[1]
+        marks = {entry.photo.name: read_mark(entry.drawing) for entry in listing.entries}
+        if proposals := {name: mark for name, mark in marks.items() if mark}:
+            return HandedOut("labelme" if listing.layout == "LabelMe" else "cvat", proposals)
+    return None
 
 
 def labelled_stems(folder: Path, format: ReviewFormat) -> set[str]:
@@ -59,9 +104,12 @@ def add_outlines(folder: Path, format: ReviewFormat, outlines: Mapping[str, Outl
         root = read_annotations(folder)
         root.extend(image for image, _ in outlines.values())
         write_annotations(folder, root)
-    if not (path := folder / "labels.json").exists():
-        types = {BLADE_NAME: "any", ACCEPTED: "tag"}
-        write_json(path, [{"name": n, "type": t, "attributes": []} for n, t in types.items()])
+    path = folder / "labels.json"
+    with explained(path, "a list of CVAT's labels"):
+        labels = json.loads(read_text(path)) if path.exists() else []
+        names = {label["name"] for label in labels}
+    if missing := [label for label in _CVAT_LABELS if label["name"] not in names]:
+        write_json(path, labels + missing)
 
 
 def read_annotations(folder: Path) -> Element:

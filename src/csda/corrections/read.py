@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from csda.batch.masks import Correction
+from csda.corrections.data import load_data
 from csda.datasets.example import BLADE, Example
-from csda.datasets.load import load_dataset
 from csda.errors import DataError
 from csda.files import fingerprint
 from csda.inference.runs import Runs
-from csda.outputs.correction import Correction
 from csda.progress import Progress
 from csda.threads import map_in_threads
 
@@ -16,18 +16,20 @@ def read_corrections(
     data: Path, foreground: str | None, progress: Progress
 ) -> dict[str, Correction]:
     """By the fingerprint of the photo's file. Names would not do: each card has a DJI_0001.JPG."""
-    dataset = load_dataset(data, foreground=foreground, unlabelled="skip", progress=progress)
+    dataset = load_data(data, foreground=foreground, unlabelled="skip", progress=progress)
     corrections: dict[str, Correction] = {}
-    for photo, correction in map_in_threads(_read, dataset.examples):
-        first = corrections.setdefault(photo, correction)
-        if first.fingerprint != correction.fingerprint:
+    names: dict[str, str] = {}
+    found = map_in_threads(_read, dataset.examples)
+    for example, (photo, correction) in zip(dataset.examples, found, strict=True):
+        first = names.setdefault(photo, example.name)
+        if corrections.setdefault(photo, correction).fingerprint != correction.fingerprint:
             raise DataError(
-                f"In {data}, {first.name} and {correction.name} are the same photo with "
-                "different labels. Remove one."
+                f"In {data}, {first} and {example.name} are the same photo with different labels. "
+                "Remove one."
             )
     return corrections
 
 
 def _read(example: Example) -> tuple[str, Correction]:
     runs = Runs.from_mask(example.read_label() == BLADE)
-    return fingerprint(example.photo.read_bytes()), Correction(example.name, runs)
+    return fingerprint(example.photo.read_bytes()), Correction(runs, example.photo)

@@ -41,8 +41,6 @@ class Dataset:
         encoding: How its labels mark the blade, in words.
         problems: What must be put right. The photos concerned are not among the examples.
         rotated: Names of the photos that EXIF turns or mirrors.
-        untouched: Photos of `csda review` whose outlines nobody changed or accepted. They are
-            not among the examples.
     """
 
     examples: tuple[Example, ...]
@@ -51,4 +49,3 @@ class Dataset:
     encoding: str = ""
     problems: tuple[str, ...] = ()
     rotated: tuple[str, ...] = ()
-    untouched: tuple[str, ...] = ()

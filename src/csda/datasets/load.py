@@ -14,8 +14,7 @@ from csda.datasets.detect import list_data
 from csda.datasets.example import Dataset, Example
 from csda.datasets.folders import find_photo_root, first_split, name_to_site
 from csda.datasets.layouts.listing import Entry, Listing
-from csda.datasets.proposals import ACCEPTED, find_proposals
-from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
+from csda.errors import DataError, PhotoError, SettingsError, check_choice
 from csda.labels.classes import LabelClass, choose_foreground, list_classes
 from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
@@ -45,35 +44,36 @@ def load_dataset(
         unlabelled: What a photo without a label is.
         site_level: How many folders below the photo root make up the site, where none is named.
     """
-    dataset = inspect_dataset(
-        path, foreground=foreground, unlabelled=unlabelled, site_level=site_level, progress=progress
-    )
+    check_reading(unlabelled, site_level)
+    dataset = inspect_listing(path, *list_data(path), foreground, unlabelled, site_level, progress)
+    refuse_problems(path, dataset)
+    return dataset
+
+
+def check_reading(unlabelled: Unlabelled, site_level: int) -> None:
+    if site_level < 1:
+        raise SettingsError(f"--site-level must be 1 or more, not {site_level}.")
+    check_choice("--unlabelled", unlabelled, Unlabelled)
+
+
+def refuse_problems(path: Path, dataset: Dataset) -> None:
     if problems := dataset.problems:
         lines = [f"{path} cannot be used as it is:", *problems[:_LISTED_PROBLEMS]]
         if more := problems[_LISTED_PROBLEMS:]:
             lines.append(f"... and {len(more)} more, which csda check lists.")
         raise DataError("\n  ".join(lines))
-    if dataset.untouched and not dataset.examples:
-        raise DataError(
-            f"{path} holds only the model's own outlines. Correct them, or mark the right ones "
-            f"as {ACCEPTED}. From CVAT, take the export in with csda review --import."
-        )
-    return dataset
 
 
-def inspect_dataset(
+def inspect_listing(
     path: Path,
-    *,
+    base: Path,
+    listing: Listing,
     foreground: str | None,
     unlabelled: Unlabelled,
     site_level: int,
     progress: Progress,
 ) -> Dataset:
-    """As `load_dataset`, but the problems come back with whatever could be read."""
-    if site_level < 1:
-        raise SettingsError(f"--site-level must be 1 or more, not {site_level}.")
-    check_choice("--unlabelled", unlabelled, Unlabelled)
-    base, listing = list_data(path)
+    """Open what `list_data` found at `path`. The problems come back with whatever could be read."""
     label_file = next((entry.source for entry in listing.entries if entry.source), base)
     root = find_photo_root(base, [entry.photo for entry in listing.entries], label_file)
     entries = _settle_unlabelled(_without_repeats(listing), unlabelled, listing)
@@ -83,22 +83,16 @@ def inspect_dataset(
         opened.append(found)
         progress("Reading labels", done, len(entries))
 
-    examples, untouched, encoding = [], [], "unknown encoding"
-    proposals = find_proposals([entry.photo for entry in entries])
+    examples, encoding = [], "unknown encoding"
     top = base if root.is_relative_to(base) else root
     if not entries and listing.problems:
         return Dataset((), root, listing.layout, encoding, _as_given(listing.problems, base))
     with listing.noting_problems():
-        encoding, reader_of = _settle_classes(opened, listing, foreground, bool(proposals))
+        encoding, reader_of = _settle_classes(opened, listing, foreground)
         for found in opened:
             if not found.problems:
                 entry = found.entry
-                name = entry.photo.relative_to(root).as_posix()
-                if proposal := proposals.get(entry.photo):
-                    name = proposal.photo
-                    if proposal.is_untouched(entry.drawing, reader_of(found)):
-                        untouched.append(name)
-                        continue
+                name = entry.name or entry.photo.relative_to(root).as_posix()
                 site = (
                     entry.site or name_to_site(name, site_level) or base.name.removesuffix(".zip")
                 )
@@ -107,13 +101,6 @@ def inspect_dataset(
                 examples.append(Example(entry.photo, name, site, split, reader_of(found)))
     turned = {found.entry.photo for found in opened if found.orientation != 1}
     log.info("%s: %d photos, %s, %s", path, len(opened), listing.layout, encoding)
-    if untouched:
-        log.warning(
-            "%d of %d outlines were neither changed nor accepted, so they are left out: %s",
-            len(untouched),
-            len(opened),
-            name_some(sorted(untouched)),
-        )
     return Dataset(
         tuple(sorted(examples, key=lambda example: example.name)),
         root,
@@ -121,7 +108,6 @@ def inspect_dataset(
         encoding,
         _as_given(listing.problems, base),
         tuple(example.name for example in examples if example.photo in turned),
-        tuple(sorted(untouched)),
     )
 
 
@@ -192,7 +178,7 @@ def _open(entry: Entry) -> _Opened:
 
 
 def _settle_classes(
-    opened: Sequence[_Opened], listing: Listing, foreground: str | None, is_review: bool
+    opened: Sequence[_Opened], listing: Listing, foreground: str | None
 ) -> tuple[str, Callable[[_Opened], Callable[[], np.ndarray]]]:
     """The encoding in words, and a function that gives an entry's `read_label`."""
     masks = {
@@ -202,8 +188,6 @@ def _settle_classes(
     if masks:
         encoding = settle_encoding(masks, listing.mask_names, foreground)
         description = encoding.description
-    elif is_review and not any(one.entry.drawing and one.entry.drawing.shapes for one in opened):
-        description = "no shapes"  # A review may be of false blades alone.
     elif any(found.entry.drawing and found.entry.source for found in opened):
         description, blade = _settle_shapes([found.entry for found in opened], listing, foreground)
     else:
@@ -211,7 +195,8 @@ def _settle_classes(
 
     def reader_of(found: _Opened) -> Callable[[], np.ndarray]:
         if found.entry.drawing:
-            return partial(_render, found.entry.source, found.entry.drawing, found.size, blade)
+            own = blade if found.entry.blade is None else found.entry.blade
+            return partial(_render, found.entry.source, found.entry.drawing, found.size, own)
         assert encoding
         assert found.entry.source
         return partial(encoding.read, found.entry.source)
@@ -230,19 +215,21 @@ def _settle_shapes(
     entries: Sequence[Entry], listing: Listing, foreground: str | None
 ) -> tuple[str, frozenset[LabelClass]]:
     drawn = [(entry, entry.drawing.shapes) for entry in entries if entry.drawing]
-    every = [shape for _, shapes in drawn for shape in shapes]
+    every = [shape for entry, shapes in drawn if entry.blade is None for shape in shapes]
     present = {shape.label for shape in every if shape.paint or shape.kind == BOUNDING_BOX}
     present = present or {shape.label for shape in every}
-    blade = choose_foreground(present, listing.declared, foreground)
+    settled = frozenset(found for entry in entries for found in entry.blade or ())
+    is_open = bool(present) or all(entry.blade is None for entry in entries)
+    blade = choose_foreground(present, listing.declared, foreground) if is_open else settled
     for entry, shapes in drawn:
-        blades = [shape for shape in shapes if shape.label in blade]
+        blades = [shape for shape in shapes if shape.label in (entry.blade or blade)]
         for kind in sorted({shape.kind for shape in blades if not shape.paint}):
             fault = f"{entry.source} marks a blade in {entry.photo.name} with a {kind}"
             if kind == BOUNDING_BOX or not any(shape.paint for shape in blades):
                 listing.problems.append(f"{fault}, which gives no mask. Export polygons or masks.")
             else:
                 log.warning("%s, which has no area and is left out.", fault)
-    description = f"shapes, blade is {list_classes(blade)}"
+    description = f"shapes, blade is {list_classes(blade | settled) or 'in none'}"
     if others := {found for found in present - blade if found.is_object}:
         description += f"; background also {list_classes(others)}"
     return description, blade

@@ -38,9 +38,10 @@ def parse_cvat(root: Element) -> LabelFile:
         size = as_size(image.get("width"), image.get("height"))
         shapes = tuple(map(_parse_shape, elements))
         subset = image.get("subset") or root.findtext("meta/*/subset") or ""
-        tags = frozenset(tag.get("label", "") for tag in image.iterfind("tag"))
+        notes = {tag.get("label", ""): tag.findtext("attribute", "") for tag in image.iter("tag")}
+        name, tags = image.attrib["name"], frozenset(notes)
         drawings.append(
-            Drawing(image.attrib["name"], size, shapes, is_layered=True, subset=subset, tags=tags)
+            Drawing(name, size, shapes, is_layered=True, subset=subset, tags=tags, notes=notes)
         )
     names = root.iterfind("meta//labels/label/name")
     return LabelFile(drawings, [LabelClass(name=name.text or "") for name in names])

@@ -3,8 +3,8 @@
 Coordinates are continuous: the pixel at (0, 0) covers the square from (0, 0) to (1, 1).
 """
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -39,6 +39,8 @@ class Drawing:
         is_layered: Whether a later shape of another class hides an earlier one.
         subset: The name of the split, where the label file gives one.
         tags: What is said of the whole photo: LabelMe's ticked flags, or CVAT's tags.
+        notes: Text that the tool keeps with the photo, by name: LabelMe's keys and all its
+            flags, or CVAT's tags with their first attribute.
     """
 
     photo: str
@@ -47,6 +49,7 @@ class Drawing:
     is_layered: bool = False
     subset: str = ""
     tags: frozenset[str] = frozenset()
+    notes: Mapping[str, str] = field(default_factory=dict)
 
     def render(self, size: Size, blade: Collection[LabelClass]) -> np.ndarray:
         """BACKGROUND, BLADE and VOID, shape (H, W)."""

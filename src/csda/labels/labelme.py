@@ -24,9 +24,13 @@ def is_labelme(document: Any) -> bool:
 def parse_labelme(document: dict[str, Any]) -> LabelFile:
     size = as_size(document.get("imageWidth"), document.get("imageHeight"))
     shapes = tuple(map(_parse_shape, document["shapes"]))
-    tags = frozenset(flag for flag, is_ticked in (document.get("flags") or {}).items() if is_ticked)
+    flags = document.get("flags") or {}
+    tags = frozenset(flag for flag, is_ticked in flags.items() if is_ticked)
+    notes = dict.fromkeys(flags, "") | {
+        key: text for key, text in document.items() if isinstance(text, str) and key != "imageData"
+    }
     photo = document.get("imagePath") or ""
-    return LabelFile([Drawing(photo, size, shapes, is_layered=True, tags=tags)])
+    return LabelFile([Drawing(photo, size, shapes, is_layered=True, tags=tags, notes=notes)])
 
 
 def mask_to_labelme(mask: np.ndarray, photo: str) -> dict[str, Any]:

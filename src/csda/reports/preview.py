@@ -39,8 +39,13 @@ def make_preview(result: Result) -> tuple[Preview, bytes]:
         pictures = colorspace_picture(result.small_colorspace)
         count = pictures.shape[1] // result.small_colorspace.shape[2]
         pixels = np.vstack([pixels, cv2.resize(pictures, (width, -(-height // count)))])
-    outline = _svg_path(_shrink(result.runs, (width, height)))
-    return Preview(width, height, len(pixels) - height, outline), jpeg(pixels, 75)
+    preview = Preview(width, height, len(pixels) - height, "")
+    return with_outline(preview, result.runs), jpeg(pixels, 75)
+
+
+def with_outline(preview: Preview, runs: Runs) -> Preview:
+    """The picture holds no mask, so another mask needs only another outline."""
+    return preview._replace(outline=_svg_path(_shrink(runs, (preview.width, preview.height))))
 
 
 def _shrink(runs: Runs, size: Size) -> np.ndarray:

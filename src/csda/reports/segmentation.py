@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from csda.reports.pages import render
 from csda.reports.preview import Preview
-from csda.reports.queue import DOUBTFUL, SPECK
+from csda.reports.queue import SPECK
 
 
 class Shown(NamedTuple):
@@ -21,6 +21,7 @@ class Shown(NamedTuple):
 
     photo: str
     confidence: float | None
+    needs_review: bool
     blade_fraction: float
     picture: str
     preview: Preview
@@ -29,9 +30,9 @@ class Shown(NamedTuple):
     def group(self) -> str:
         if self.confidence is None:
             return "corrected"
-        if self.blade_fraction < SPECK:
-            return "no blade"
-        return "to review" if self.confidence < DOUBTFUL else "confident"
+        if self.needs_review:
+            return "to review"
+        return "no blade" if self.blade_fraction < SPECK else "confident"
 
 
 def segmentation_report(photos: Sequence[Shown], failed: Mapping[str, str]) -> str:
@@ -57,5 +58,4 @@ def segmentation_report(photos: Sequence[Shown], failed: Mapping[str, str]) -> s
         folders=sorted(folders.items()),
         failed=sorted(failed.items()),
         rows=rows,
-        doubtful=DOUBTFUL,
     )

@@ -18,6 +18,8 @@ class Entry:
 
     Attributes:
         source: The mask image, or the file that holds `drawing`. None without a label.
+        name: The photo's name, where that is not its path below the photo root.
+        blade: The classes of `drawing` that are blade, where the data's own choice does not hold.
     """
 
     photo: Path
@@ -25,6 +27,8 @@ class Entry:
     drawing: Drawing | None = None
     split: Split | None = None
     site: str = ""
+    name: str = ""
+    blade: frozenset[LabelClass] | None = None
 
 
 @dataclass

@@ -10,7 +10,7 @@ const photos = JSON.parse($("#rows").textContent).map(
   }),
 );
 const ORDERS = {
-  doubt: (a, b) => a.confidence - b.confidence,
+  doubt: (a, b) => (b.status === "to review") - (a.status === "to review") || a.confidence - b.confidence,
   name: () => 0,
   size: (a, b) => a.share - b.share,
 };

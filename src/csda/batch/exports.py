@@ -1,0 +1,80 @@
+"""The label files that `--save` adds, each laid out as its tool imports it.
+
+COCO and CVAT have one file for the folder. The record keeps each photo's part of it as finished
+text, so that after a change to one photo the parts only have to be numbered and joined.
+"""
+
+import json
+import posixpath
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from csda.batch.record import Record
+from csda.batch.row import Row
+from csda.choices import SaveKind
+from csda.labels.coco import mask_to_rle, rles_to_coco
+from csda.labels.cvat import outlines_to_cvat
+from csda.labels.labelme import mask_to_labelme
+from csda.labels.outlines import mask_to_outlines
+from csda.labels.rle import Rle
+from csda.labels.yolo import mask_to_yolo, yolo_config
+
+_CVAT_IMAGE, _CVAT_END = b'  <image id="%d"', b"</annotations>\n"
+
+
+def photo_export(kind: SaveKind, row: Row, mask: np.ndarray) -> dict[str, bytes]:
+    """One photo's file of an export, or its part of the folder's file."""
+    if kind == "coco":
+        return {kind: coco_part(row, mask_to_rle(mask))}
+    if kind == "cvat":
+        return {kind: cvat_part(row, mask_to_outlines(mask))}
+    if kind == "yolo":
+        return {f"yolo/labels/train/{row.stem}.txt": mask_to_yolo(mask).encode()}
+    name = f"labelme/{row.stem}.json"
+    up = "" if PurePath(row.source).is_absolute() else "../" * name.count("/")
+    return {name: json.dumps(mask_to_labelme(mask, posixpath.normpath(up + row.source))).encode()}
+
+
+def coco_part(row: Row, rle: Rle) -> bytes:
+    """A line for the image and one for any annotation, each without its ids and first brace."""
+    document = rles_to_coco([(row.photo, rle)])
+    objects = (
+        {key: value for key, value in found.items() if key not in ("id", "image_id")}
+        for found in (*document["images"], *document["annotations"])
+    )
+    return "\n".join(json.dumps(found)[1:] for found in objects).encode()
+
+
+def cvat_part(row: Row, outlines: Sequence[np.ndarray]) -> bytes:
+    """The image's element, from after its id."""
+    document = outlines_to_cvat([(row.photo, (row.width, row.height), outlines)]).encode()
+    return document.partition(_CVAT_IMAGE % 0)[2].removesuffix(_CVAT_END)
+
+
+def joined_export(kind: SaveKind, rows: Sequence[Row], record: Record) -> dict[str, bytes]:
+    """The files of an export that are about all of `rows`."""
+    if kind == "coco":
+        return {"coco/annotations/instances_default.json": _join_coco(record.parts(rows, kind))}
+    if kind == "cvat":
+        start = outlines_to_cvat([]).encode().removesuffix(_CVAT_END)
+        images = (_CVAT_IMAGE % n + part for n, part in enumerate(record.parts(rows, kind)))
+        return {"cvat/annotations.xml": b"".join([start, *images, _CVAT_END])}
+    photos = "".join(f"./images/train/{row.photo}\n" for row in rows)
+    return {
+        "yolo/data.yaml": yolo_config("train.txt").encode(),
+        "yolo/train.txt": photos.encode(errors="replace"),
+    }
+
+
+def _join_coco(parts: Sequence[bytes]) -> bytes:
+    images, annotations = [], []
+    for number, part in enumerate(parts, 1):
+        image, _, annotation = part.partition(b"\n")
+        images.append(b'{"id": %d, %b' % (number, image))
+        if annotation:
+            annotations.append(b'{"id": %d, "image_id": %d, %b' % (number, number, annotation))
+    start = json.dumps(rles_to_coco([])).encode().partition(b'"images"')[0]
+    lists = b", ".join(images), b", ".join(annotations)
+    return b'%b"images": [%b], "annotations": [%b]}' % (start, *lists)

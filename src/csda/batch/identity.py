@@ -1,0 +1,170 @@
+"""Work out which photo of the record each photo of a run is, before anything is written."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from csda.batch.folder import OutputFolder
+from csda.batch.names import bare_stem, output_stems
+from csda.batch.record import SEARCHED, UNREADABLE
+from csda.batch.row import Row
+from csda.batch.stamps import stamp_photo
+from csda.errors import OutputError, PhotoError
+from csda.files import comparable
+from csda.photos.capture import read_capture
+from csda.photos.decode import read_exif
+from csda.photos.find import Search
+
+
+@dataclass
+class Match:
+    """A run's photos beside the record.
+
+    Attributes:
+        rows: A row for each photo that can be worked on. One that is new has no result yet.
+        retired: Rows whose file has changed, or that `--prune` takes out.
+        failed: Folders that cannot be listed and finished photos that cannot be read, with the
+            cause. Their results stand.
+        notes: What the record should note of the search, by topic.
+    """
+
+    rows: list[Row] = field(default_factory=list)
+    retired: list[Row] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, dict[str, object]] = field(default_factory=dict)
+
+
+def match_photos(
+    folder: OutputFolder, search: Search, given: Sequence[Path], prune: bool = False
+) -> Match:
+    """Raises `OutputError` if another card's results hold a name that this run needs."""
+    known, match = dict(folder.rows), Match()
+    root = path_from(folder.path, search.root)
+    searched = folder.record.note(SEARCHED)
+    prefix = _prefix(root, searched)
+    by_source = {row.source: row.photo for row in known.values()}
+    sources: dict[str, str] = {}
+    for photo in search.photos:
+        source = f"{root}/{photo}"
+        name = by_source.get(source, prefix + photo)
+        if sources.setdefault(name, source) != source:
+            raise _another_card(folder, name)
+
+    inside = [Path(os.path.relpath(path, search.root)).as_posix() for path in given]
+    places = [posixpath.normpath(f"{root}/{path}") for path in inside]
+    closed = {posixpath.normpath(f"{root}/{name}"): name for name in search.unreadable}
+    if prune:
+        for row in list(known.values()):
+            if row.photo in sources or _is_below(row.source, list(closed)):
+                continue
+            if _is_below(row.source, places) or _is_gone(folder, row.source):
+                match.retired.append(known.pop(row.photo))
+
+    stems = _stems_for_new(folder, sources, known)
+    for name, source in sources.items():
+        if name in known:
+            _compare(folder, known[name], source, match, prune)
+        else:
+            match.rows.append(Row(name, source, stems[name]))
+
+    for path, place, name in zip(given, places, inside, strict=True):
+        if path.is_dir():
+            searched[place] = prefix if name == "." else f"{prefix}{name}/"
+    unreadable = {
+        source: note
+        for source, note in folder.record.note(UNREADABLE).items()
+        if not (prune if _is_gone(folder, source) else _is_below(source, places))
+    }
+    for source, name in closed.items():
+        match.failed[prefix + name] = search.unreadable[name]
+        unreadable[source] = prefix + name, search.unreadable[name]
+    match.notes = {SEARCHED: searched, UNREADABLE: unreadable}
+    return match
+
+
+def path_from(folder: Path, target: Path) -> str:
+    """Relative where it can be, so that it names no user and survives moving both."""
+    target, folder = target.resolve(), folder.resolve()
+    return Path(
+        os.path.relpath(target, folder) if target.drive == folder.drive else target
+    ).as_posix()
+
+
+def _prefix(root: str, searched: dict[str, str]) -> str:
+    """A folder inside one that was searched before keeps its place among the outputs."""
+    above = max((place for place in searched if _is_below(root, [place])), key=len, default=None)
+    return "" if above is None else searched[above] + f"{root}/".removeprefix(f"{above}/")
+
+
+def _stems_for_new(
+    folder: OutputFolder, sources: dict[str, str], known: dict[str, Row]
+) -> dict[str, str]:
+    new = [name for name in sources if name not in known]
+    if not new:
+        return {}
+    absent = [row for row in known.values() if row.has_mask and row.photo not in sources]
+    owners = {comparable(row.stem): row for row in absent}
+    for name in new:
+        owner = owners.get(comparable(bare_stem(name)))
+        if owner and posixpath.dirname(owner.source) != posixpath.dirname(sources[name]):
+            raise _another_card(folder, name)
+    return output_stems(new, (row.stem for row in known.values()))
+
+
+def _compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bool) -> None:
+    """Sort out a photo whose name the record has: is its file still the same?"""
+    path = os.path.join(folder.path, source)  # noqa: PTH118 - as with os.stat, for speed.
+    try:
+        stamp = stamp_photo(path, row.stamp if source == row.source else None)
+    except OSError as error:
+        if row.has_mask:
+            match.failed[row.photo] = error.strerror or str(error)
+        else:
+            match.rows.append(replace(row, source=source))
+        return
+    if row.stamp is None or stamp.fingerprint == row.fingerprint:
+        is_same = (source, stamp) == (row.source, row.stamp)
+        match.rows.append(row if is_same else replace(row, source=source, stamp=stamp))
+        return
+    if row.has_mask:
+        if source == row.source:
+            # Cards take turns in one slot, each with its DJI_0001.JPG. An edit keeps its time.
+            times = {row.capture.time, _capture_time(path)} - {None}
+            is_refused = len(times) > 1 and not prune
+        else:
+            is_refused = not (prune and _is_gone(folder, row.source))
+        if is_refused:
+            raise _another_card(folder, row.photo)
+    match.retired.append(row)
+    match.rows.append(Row(row.photo, source, row.stem))
+
+
+def _capture_time(path: str) -> str | None:
+    with suppress(PhotoError):
+        return read_capture(read_exif(Path(path))).time
+    return None
+
+
+def _is_below(source: str, places: Sequence[str]) -> bool:
+    """Whether a source is one of these files or folders, or lies in one."""
+    path = f"{source}/"
+    return any(path.startswith(f"{up}/") and not path.startswith(f"{up}/../") for up in places)
+
+
+def _is_gone(folder: OutputFolder, source: str) -> bool:
+    """A file that may be there behind an error is not gone."""
+    try:
+        (folder.path / source).stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _another_card(folder: OutputFolder, photo: str) -> OutputError:
+    return OutputError(
+        f"{folder.path} holds the results of another photo under the name of {photo}, probably "
+        "from another card. Give a new or empty folder to -o."
+    )

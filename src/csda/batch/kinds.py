@@ -1,0 +1,104 @@
+"""The kinds of output that one photo has, and what each is made from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from csda.batch import pictures
+from csda.batch.png import mask_png
+from csda.batch.row import Row
+from csda.choices import SaveKind
+from csda.inference.result import Result
+from csda.inference.runs import Runs
+
+Files = dict[str, bytes]
+"""By path in the output folder. A name without a slash is a part that the record keeps."""
+
+
+@dataclass
+class Subject:
+    """What outputs are made from.
+
+    Attributes:
+        runs: The correction where there is one, and otherwise the model's mask.
+        found: The same mask with its photo, where that is at hand.
+    """
+
+    row: Row
+    runs: Runs
+    found: Result | None
+
+    @property
+    def result(self) -> Result:
+        assert self.found
+        return self.found
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        return self.found.mask if self.found else self.runs.to_mask()
+
+
+class Kind(NamedTuple):
+    """A kind of `--save`. Its files lie in the folder of its name.
+
+    Attributes:
+        needs: The least that it is made from. "network" is a result straight from the model.
+        follows_mask: Whether a correction changes it.
+    """
+
+    needs: Literal["mask", "photo", "network"]
+    make: Callable[[Subject], Files]
+    follows_mask: bool = True
+
+
+def _overlay(subject: Subject) -> Files:
+    return {f"overlay/{subject.row.stem}.jpg": pictures.overlay_jpeg(subject.result)}
+
+
+def _cutout(subject: Subject) -> Files:
+    recipe = subject.row.recipe
+    result = replace(subject.result, confidence=1.0) if recipe.cut_all else subject.result
+    return {f"cutout/{subject.row.stem}.jpg": pictures.cutout_jpeg(result, recipe.margin)}
+
+
+def _probability(subject: Subject) -> Files:
+    return {f"probability/{subject.row.stem}.png": pictures.probability_png(subject.result)}
+
+
+def _certainty(subject: Subject) -> Files:
+    return {f"probability/{subject.row.stem}.png": mask_png(subject.runs)}
+
+
+def _colorspace(subject: Subject) -> Files:
+    return {f"colorspace/{subject.row.stem}.png": pictures.colorspace_png(subject.result)}
+
+
+def _export(kind: SaveKind) -> Kind:
+    def make(subject: Subject) -> Files:
+        from csda.batch.exports import photo_export  # Start-up time counts.
+
+        return photo_export(kind, subject.row, subject.mask)
+
+    return Kind("mask", make)
+
+
+JOINED: tuple[SaveKind, ...] = ("coco", "cvat", "yolo")
+"""The exports that have a file about every photo."""
+
+KINDS: dict[str, Kind] = {
+    "overlay": Kind("photo", _overlay),
+    "cutout": Kind("photo", _cutout),
+    "probability": Kind("network", _probability),
+    "colorspace": Kind("network", _colorspace, follows_mask=False),
+    "labelme": _export("labelme"),
+    **{kind: _export(kind) for kind in JOINED},
+}
+
+
+def kinds_for(row: Row) -> dict[str, Kind]:
+    """What a row's recipe asks for. A correction is certain, so its probability is its mask."""
+    kinds = KINDS | {"probability": Kind("mask", _certainty)} if row.correction else KINDS
+    return {name: kinds[name] for name in row.recipe.save}

@@ -1,0 +1,36 @@
+"""The files that are about every photo. Each is a view of the record, and is replaced whole."""
+
+from csda.batch.kinds import JOINED
+from csda.batch.names import REPORT, RESULTS, preview_name
+from csda.batch.record import UNREADABLE, Record
+from csda.batch.table import results_table
+from csda.reports.segmentation import Shown, segmentation_report
+
+
+def make_views(record: Record) -> dict[str, bytes]:
+    """By their path in the output folder."""
+    rows = [record.rows[photo] for photo in sorted(record.rows)]
+    shown = [
+        Shown(
+            row.photo,
+            None if row.correction else row.confidence,
+            row.needs_review,
+            row.blade_fraction,
+            preview_name(row.stem),
+            row.preview,
+        )
+        for row in rows
+        if row.preview
+    ]
+    failed = dict(record.note(UNREADABLE).values())
+    failed |= {row.photo: row.error for row in rows if row.error}
+    views = {
+        RESULTS: results_table(rows),
+        REPORT: segmentation_report(shown, failed).encode(errors="replace"),
+    }
+    for kind in JOINED:
+        if exported := [row for row in rows if row.has_mask and kind in row.recipe.save]:
+            from csda.batch.exports import joined_export  # Start-up time counts.
+
+            views |= joined_export(kind, exported, record)
+    return views

@@ -1,0 +1,86 @@
+"""DATA as every command reads it: labelled data, a review folder, or the corrections in OUT."""
+
+import logging
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from csda.batch.folder import OutputFolder, is_output_folder
+from csda.choices import Unlabelled
+from csda.corrections.proposals import ACCEPTED
+from csda.corrections.truth import Truth, find_reviewed, keep_truth
+from csda.datasets.detect import list_data
+from csda.datasets.example import Example
+from csda.datasets.folders import name_to_site
+from csda.datasets.load import check_reading, inspect_listing, refuse_problems
+from csda.errors import DataError, name_some
+from csda.inference.runs import Runs
+from csda.photos.decode import read_frame
+from csda.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+
+
+def load_data(
+    path: Path,
+    *,
+    foreground: str | None = None,
+    unlabelled: Unlabelled = "error",
+    site_level: int = 1,
+    progress: Progress = silent,
+) -> Truth:
+    """As `datasets.load.load_dataset`, but no guess of the model's counts as a label."""
+    truth = inspect_data(path, foreground, unlabelled, site_level, progress)
+    refuse_problems(path, truth)
+    if truth.untouched and not truth.examples:
+        raise DataError(
+            f"{path} holds only the model's own outlines. Correct them, or mark the right ones "
+            f"as {ACCEPTED}. From CVAT, take the export in with csda review --import."
+        )
+    return truth
+
+
+def inspect_data(
+    path: Path, foreground: str | None, unlabelled: Unlabelled, site_level: int, progress: Progress
+) -> Truth:
+    """As `load_data`, but the problems come back with whatever could be read."""
+    check_reading(unlabelled, site_level)
+    if is_output_folder(path):
+        return _corrections_in(path, site_level)
+    base, listing = list_data(path)
+    reviewed = find_reviewed(base, listing, foreground)
+    dataset = inspect_listing(path, base, listing, foreground, unlabelled, site_level, progress)
+    return keep_truth(dataset, reviewed)
+
+
+def _corrections_in(path: Path, site_level: int) -> Truth:
+    examples, gone = [], []
+    with OutputFolder(path) as folder, folder.reading() as rows:
+        for name, row in sorted(rows.items()):
+            if not (mask := folder.correction_of(row)):
+                continue
+            if photo := folder.photo_file(name):
+                site = name_to_site(name, site_level) or path.resolve().name
+                examples.append(Example(photo.resolve(), name, site, None, partial(_label, mask)))
+            else:
+                gone.append(name)
+    if gone:
+        log.warning(
+            "%d corrections are left out until csda segment sees their photos again: %s",
+            len(gone),
+            name_some(gone),
+        )
+    if not examples:
+        raise DataError(
+            f"{path} holds no corrections with their photos. Its other masks are the model's own, "
+            "and no truth. Correct some with csda review."
+        )
+    rotated = tuple(example.name for example in examples if read_frame(example.photo)[1] != 1)
+    layout, encoding = "an output folder", "its corrections"
+    log.info("%s: %d photos, %s, %s", path, len(examples), layout, encoding)
+    return Truth(tuple(examples), folder.path, layout, encoding, rotated=rotated)
+
+
+def _label(mask: Runs) -> np.ndarray:
+    return mask.to_mask().view(np.uint8)

@@ -1,1 +1,0 @@
-"""The folder that `segment` writes, and its record of what it holds."""
