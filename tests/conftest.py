@@ -15,11 +15,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real photos beside the checkout."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("there are no real photos in ../shared/data")
-    return folder
+    """The folder of real photos, which are not in the repository."""
+    if not os.environ.get("CSDA_DATA"):
+        pytest.skip("CSDA_DATA names no folder of real photos")
+    return Path(os.environ["CSDA_DATA"])
 
 
 @pytest.fixture(scope="session")
