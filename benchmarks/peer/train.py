@@ -1,12 +1,12 @@
-"""Train the peer on the train rows of manifests, for 90 minutes or until validation stalls.
+"""Train the peer on the train split of each DATA, for 90 minutes or until validation stalls.
 
-    python benchmarks/peer/train.py closeups/manifest.csv wta/manifest.csv -o peer
+    python benchmarks/peer/train.py DATA... -o peer
 
-Blade is 255 or 1 in the masks. The same command continues a stopped run.
+Of several classes, blade is 1. A photo without a label has no blade. The same command continues a
+stopped run.
 """
 
 import argparse
-import csv
 import time
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from PIL import Image
 from safetensors.torch import save_file
 from torchvision import tv_tensors
 from torchvision.transforms import v2
+
+from csda.datasets.load import load_dataset
+from csda.labels.classes import BLADE, VOID
 
 BATCH, STEPS_AN_EPOCH = 8, 100
 HALVE_AFTER, STOP_AFTER = 4, 12  # epochs without a better validation score
@@ -34,15 +37,15 @@ augment = v2.Compose(
 )
 
 
-def read_split(manifests: list[Path], split: str, size: int) -> list[Pair]:
+def read_split(data: list[Path], split: str, size: int) -> list[Pair]:
     pairs = []
-    for manifest in manifests:
-        for row in csv.DictReader(manifest.read_text().splitlines()):
-            if row["split"] == split:
-                photo = Image.open(manifest.parent / row["image"]).resize((size, size))
-                classes = np.asarray(Image.open(manifest.parent / row["mask"]))
-                blade = Image.fromarray(np.isin(classes, (1, 255)).astype(np.uint8))
-                pairs.append((tv_tensors.Image(photo), tv_tensors.Mask(blade.resize((size, size)))))
+    for path in data:
+        for example in load_dataset(path, foreground="1", unlabelled="background").examples:
+            if example.split == split:
+                photo = Image.open(example.photo).convert("RGB").resize((size, size))
+                label = Image.fromarray(example.read_label())
+                label = label.resize((size, size), Image.Resampling.NEAREST)
+                pairs.append((tv_tensors.Image(photo), tv_tensors.Mask(label)))
     return pairs
 
 
@@ -54,7 +57,7 @@ def logits_of(network: torch.nn.Module, photos: torch.Tensor) -> torch.Tensor:
 @torch.no_grad()
 def mean_iou(network: torch.nn.Module, pairs: list[Pair]) -> float:
     network.eval()
-    found = [(logits_of(network, photo[None])[0] > 0, mask > 0) for photo, mask in pairs]
+    found = [(logits_of(network, photo[None])[0] > 0, mask == BLADE) for photo, mask in pairs]
     return float(np.mean([(a & b).sum() / (a | b).sum() for a, b in found]))
 
 
@@ -62,12 +65,13 @@ def train_epoch(
     network: torch.nn.Module, optimiser: torch.optim.Optimizer, pairs: list[Pair]
 ) -> None:
     network.train()
-    dice = smp.losses.DiceLoss("binary")
+    dice = smp.losses.DiceLoss("binary", ignore_index=VOID)
+    entropy = smp.losses.SoftBCEWithLogitsLoss(ignore_index=VOID)
     for _ in range(STEPS_AN_EPOCH):
         batch = [augment(*pairs[index]) for index in torch.randint(len(pairs), (BATCH,))]
         photos, masks = (torch.stack(part) for part in zip(*batch, strict=True))
         logits, truth = logits_of(network, photos), masks.float()
-        loss = dice(logits, truth) + torch.binary_cross_entropy_with_logits(logits, truth).mean()
+        loss = dice(logits, truth) + entropy(logits, truth)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -75,12 +79,12 @@ def train_epoch(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("manifests", type=Path, nargs="+")
+    parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("-o", "--out", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=90)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    train, val = read_split(args.manifests, "train", 384), read_split(args.manifests, "val", SIZE)
+    train, val = read_split(args.data, "train", 384), read_split(args.data, "val", SIZE)
 
     torch.manual_seed(0)
     network = unet(imagenet=True).to(memory_format=torch.channels_last)
