@@ -48,3 +48,14 @@ def test_a_config_that_could_be_misread_is_refused(tmp_path, text, cause):
     (tmp_path / "a.yaml").write_text(text)
     with pytest.raises(SettingsError, match=cause):
         resolve_settings(read_yaml(tmp_path / "a.yaml"))
+
+
+def test_shares_that_are_not_named_stay_as_the_first_model_had_them():
+    start = resolve_settings({"synthesis": {"hands": 0.5, "bordered": 0.4}})
+    shares = resolve_settings({"synthesis": {"hands": 0}}, start).synthesis
+    assert (shares.hands, shares.bordered) == (0, 0.4)
+
+
+def test_subjects_that_do_not_add_up_are_refused():
+    with pytest.raises(SettingsError, match=r"synthesis\.subjects.*add up to 1"):
+        resolve_settings({"synthesis": {"subjects": {"blade": 0.5}}})

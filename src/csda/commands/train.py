@@ -21,6 +21,7 @@ from csda.model.methods import METHODS
 from csda.model.settings import Settings, read_yaml, resolve_settings
 from csda.progress import Progress, silent
 from csda.reports.training import training_report
+from csda.synthesis.renders import find_renders
 
 if TYPE_CHECKING:
     from csda.training.run import Trained
@@ -52,6 +53,7 @@ def train(
     *,
     start: PathLike | None = None,
     config: PathLike | None = None,
+    renders: PathLike | None = None,
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
     site_level: int = 1,
@@ -64,6 +66,7 @@ def train(
     Args:
         start: The command's `--from`: a model folder, or "bundled".
         config: A YAML file of settings.
+        renders: A folder of turbines rendered in 3D, to take the place of some generated scenes.
         chosen: Any of `csda.model.settings.Settings`. They go before the config file's.
     """
     require_extra("train", "csda train", "torch", "lightning", "timm", "onnxscript")
@@ -73,6 +76,7 @@ def train(
         raise OutputError(f"--from and -o are both {out}. Give another -o, or add --overwrite.")
     chosen = (read_yaml(Path(config)) if config else {}) | chosen
     settings = resolve_settings(chosen, parent.settings if parent else None)
+    render_files = find_renders(Path(renders)) if renders else []
     datasets: list[Dataset] = [
         load_data(
             path,
@@ -90,8 +94,17 @@ def train(
     with claim_folder(out, "train", folder.MODEL_FILES if is_model else ()) as state:
         try:
             splits = _read_splits(datasets, state / "photos", settings, parent is None, progress)
-            config_now = _describe_run(splits, settings, start_folder, parent)
-            _train(splits, config_now, out, state / "run", start_folder, overwrite, progress)
+            config_now = _describe_run(splits, render_files, settings, start_folder, parent)
+            _train(
+                splits,
+                render_files,
+                config_now,
+                out,
+                state / "run",
+                start_folder,
+                overwrite,
+                progress,
+            )
         finally:
             remove_folder(state / "photos")
             # With nothing to continue from, the run must not stand in the way of another.
@@ -125,12 +138,18 @@ def _read_splits(
 
 
 def _describe_run(
-    splits: "Splits", settings: Settings, start: Path | None, parent: ModelConfig | None
+    splits: "Splits",
+    renders: Sequence[Path],
+    settings: Settings,
+    start: Path | None,
+    parent: ModelConfig | None,
 ) -> ModelConfig:
     train, val = splits
     contents = [
         [(photo.seen.fingerprint, photo.label) for photo in split] for split in (train, val)
     ]
+    if renders:
+        contents.append([(path.name, fingerprint(path.read_bytes())) for path in renders])
     return ModelConfig(
         settings=settings,
         postprocessing=(*settings.postprocessing, *METHODS[settings.method].postprocessing),
@@ -143,6 +162,7 @@ def _describe_run(
 
 def _train(
     splits: "Splits",
+    renders: Sequence[Path],
     config: ModelConfig,
     out: Path,
     run: Path,
@@ -163,6 +183,7 @@ def _train(
             config.settings,
             *splits,
             start=start,
+            renders=renders,
             checkpoint_path=run / _CHECKPOINT,
             progress=progress,
         )

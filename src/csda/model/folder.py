@@ -11,7 +11,7 @@ from csda.choices import Step
 from csda.errors import ModelError
 from csda.model.settings import Settings, describe
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG, WEIGHTS, ONNX = "config.json", "model.safetensors", "model.onnx"
 HISTORY, REPORT = "history.csv", "report.html"
 MODEL_FILES = (WEIGHTS, ONNX, HISTORY, REPORT, CONFIG)
@@ -74,7 +74,7 @@ def read_config(folder: Path) -> ModelConfig:
         version = values.get("format_version") if isinstance(values, dict) else None
         if version == 1:
             values = _from_format_1(values)
-        elif version not in (None, FORMAT_VERSION):
+        elif version not in (None, 2, FORMAT_VERSION):
             raise ModelError(
                 f"{folder} has format {version}, and this csda reads formats up to "
                 f"{FORMAT_VERSION}. Upgrade csda."

@@ -10,11 +10,11 @@ from csda.choices import Loss, MethodName, Preset
 from csda.errors import DataError, SettingsError
 from csda.model.methods import METHODS
 from csda.photos.prepare import Normalisation
+from csda.synthesis.policy import Share, SynthesisPolicy
 
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=32, le=2048, multiple_of=32)]
 Widths = Annotated[
     tuple[Annotated[int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=6)
@@ -57,6 +57,7 @@ class Settings(BaseModel):
     optimiser: Literal["adamw", "muon"] = "muon"
     learning_rate: Positive = 3e-3
     encoder_learning_rate: Positive = 6e-4
+    frozen_levels: Annotated[int, Field(ge=0, le=5)] = 0
     weight_decay: Weight = 0.02
     max_gradient_norm: Positive | None = 2.0
     schedule: Literal["cosine", "plateau"] = "cosine"
@@ -65,6 +66,7 @@ class Settings(BaseModel):
 
     augmentation: Literal["flip-crop", "full"] = "full"
     generated_share: Share = 0.55
+    synthesis: SynthesisPolicy = SynthesisPolicy()
     void_small_pieces: Share = 0.1
     hard_validation: bool = True
 
@@ -133,7 +135,10 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
     method = _validate({"method": chosen.get("method", "csda"), "dims": 1}).method
     if not METHODS[method].segmentation_net:
         base |= {"dims": 1, "postprocessing": ()}  # Those steps need a segmentation net's logits.
-    settings = _validate(base | dict(chosen))
+    values = base | dict(chosen)
+    if isinstance(chosen.get("synthesis"), Mapping):  # The shares that are not named stay.
+        values["synthesis"] = base.get("synthesis", {}) | dict(chosen["synthesis"])
+    settings = _validate(values)
     for name in ("preset", *NETWORK_SETTINGS) if start else ():
         if getattr(settings, name) != getattr(start, name):
             raise SettingsError(

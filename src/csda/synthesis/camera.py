@@ -10,13 +10,15 @@ from csda.synthesis.textures import blend, log_uniform, noise, shade, vary
 
 
 def relight_blade(rng: Generator, pixels: np.ndarray, blade: np.ndarray) -> np.ndarray:
-    """Cast a shadow on the blade alone: a band, as of the tower, or over one whole side."""
+    """Cast a shadow on the blade alone: a band, one whole side, or the shape of a person."""
     height, width = blade.shape
     x, y = np.linspace(0, 1, width, dtype=np.float32), np.linspace(0, 1, height, dtype=np.float32)
     angle = rng.uniform(0, math.tau)
     across = (x - rng.random()) * math.cos(angle) + (y[:, None] - rng.random()) * math.sin(angle)
     if rng.random() < 0.5:
         across = log_uniform(rng, 0.03, 0.3) - np.abs(across)
+    if blade.mean() > 100 and rng.random() < 0.5:
+        across += log_uniform(rng, 0.03, 0.15) * noise(rng, blade.shape, (4, 4), 2, 0.3)
     shadow = (across * log_uniform(rng, 8, 200) + 0.5).clip(0, 1) * blade * np.float32(1 / 255)
     gain = rng.uniform(0.2, 0.75) * np.array([0.92, 1, rng.uniform(1, 1.25)])
     return blend(pixels, cv2.transform(pixels, np.diag(gain)), shadow)

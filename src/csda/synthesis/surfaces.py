@@ -47,7 +47,8 @@ def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
                 wound *= (depth / rng.uniform(1, 2 + half_width / 6) - 1).clip(0, 1)
             pixels = blend(pixels, _layer(rng, grain), wound * rng.uniform(0.6, 1))
         elif kind < 0.85:
-            pixels = write(rng, pixels, place, half_width * log_uniform(rng, 0.15, 0.9))
+            # Small, since large lettering is a nacelle's.
+            pixels = write(rng, pixels, place, half_width * log_uniform(rng, 0.08, 0.4))
         else:
             pixels = _tape(rng, pixels, place, half_width)
     if rng.random() < 0.12:  # Exposed for the ground, so that the paint burns out.

@@ -29,12 +29,12 @@ def random_view(rng: Generator, planes: Planes, size: int) -> Planes:
     height, width = planes.blade.shape
     kind = rng.random()
     span = rng.uniform(0.75, 1.1) if kind < 0.45 else log_uniform(rng, 0.3, 0.8)
-    if kind > 0.83:
+    rows, columns = np.nonzero(planes.blade[::4, ::4])
+    if kind > 0.83 and len(rows):  # So close to nothing, a plain patch could be blade as well.
         span = log_uniform(rng, 0.07, 0.3)
     stretch = log_uniform(rng, 0.75, 1.33)
     spans = np.array([span * stretch, span / stretch])
     centre = 0.5 + rng.uniform(-1, 1, 2) * np.maximum((1 - spans) / 2, 0.08)
-    rows, columns = np.nonzero(planes.blade[::4, ::4])
     if len(rows) and span < 0.75 and rng.random() < 0.7:
         index = rng.integers(len(rows))
         on_blade = np.array([columns[index] / width, rows[index] / height]) * 4

@@ -17,6 +17,7 @@ from csda.training.checkpoint import Checkpoint
 from csda.training.hardware import precision, speed_up_on_cpu
 from csda.training.learner import Learner
 from csda.training.linear import solve_linear
+from csda.training.networks import freeze_encoder
 from csda.training.samples import TrainingSamples, ValidationSamples
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ def fit(
         if learner.done() >= 1:
             return learner.checkpoint
     on_gpu = torch.cuda.is_available()
+    freeze_encoder(model, settings)
     learner.to(memory_format=torch.channels_last)
     if not on_gpu:
         speed_up_on_cpu(model)

@@ -27,7 +27,7 @@ def speed_up_on_cpu(model: nn.Module) -> None:
     for layer in model.modules():
         if isinstance(layer, nn.BatchNorm2d) and layer.num_features < _VECTOR:
             layer.forward = partial(_by_planes, layer)  # type: ignore[method-assign]
-        if not isinstance(layer, nn.Conv2d) or layer.groups == 1:
+        if not isinstance(layer, nn.Conv2d) or layer.groups == 1 or not layer.weight.requires_grad:
             continue
         if (layer.stride, layer.kernel_size) != ((1, 1), (3, 3)):
             layer.forward = partial(_in_float32, layer)  # type: ignore[method-assign]

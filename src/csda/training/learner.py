@@ -1,15 +1,16 @@
 """The Lightning module."""
 
-import copy
 import logging
 import math
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 from lightning.pytorch import LightningModule
+from timm.utils.model_ema import ModelEmaV3
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool2d
 from torch.utils.data import DataLoader
@@ -58,12 +59,20 @@ class Learner(LightningModule):
         self.model, self.settings, self.progress = model, settings, progress
         self.training_samples, self.validation_samples = samples
         self.checkpoint_path, self.checkpoint = checkpoint_path, Checkpoint.load(checkpoint_path)
-        self.average = copy.deepcopy(model).requires_grad_(False).eval()
+        # Batch statistics are averaged too. Early on the average is short, so that it keeps up.
+        self.ema = ModelEmaV3(
+            model, 1 - 1 / settings.average_steps, use_warmup=True, warmup_gamma=10, warmup_power=1
+        ).requires_grad_(False)
         if self.checkpoint.weights:
             model.load_state_dict(self.checkpoint.weights)
             self.average.load_state_dict(self.checkpoint.average)
         self._measures: dict[str, list[float]] = defaultdict(list)
         self._clock_zero = time.monotonic() - 60 * self.checkpoint.minutes
+
+    @property
+    def average(self) -> StackedModel:
+        """The running average of the weights, which is what is validated and kept."""
+        return cast(StackedModel, self.ema.module)
 
     @property
     def epoch(self) -> int:
@@ -133,7 +142,7 @@ class Learner(LightningModule):
         return loss
 
     def on_train_batch_end(self, outputs: object, batch: Batch, step: int) -> None:
-        self._update_average(self.epoch * self.settings.steps_per_epoch + step)
+        self.ema.update(self.model, self.epoch * self.settings.steps_per_epoch + step)
         done, steps = self.done(step + 1), self.settings.epochs * self.settings.steps_per_epoch
         self.progress("Training", min(round(done * steps), steps), steps)
         self.trainer.should_stop = self.trainer.strategy.broadcast(done >= 1)
@@ -166,15 +175,6 @@ class Learner(LightningModule):
             log.info(
                 "Epoch %d, %.1f min: validation IoU %.4f", self.epoch, self.minutes, row["val_iou"]
             )
-
-    @torch.no_grad()
-    def _update_average(self, step: int) -> None:
-        """Batch statistics are averaged too. Early on the average is short, so that it keeps up."""
-        share = max(1 / self.settings.average_steps, 10 / (step + 10))
-        averages, latest = (model.state_dict().values() for model in (self.average, self.model))
-        for average, value in zip(averages, latest, strict=True):
-            if average.is_floating_point():
-                average.lerp_(value, share)
 
     def _measure(self, **values: float) -> None:
         for name, value in values.items():

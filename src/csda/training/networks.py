@@ -46,6 +46,22 @@ def _photo_net(settings: Settings, outputs: int, download: bool) -> nn.Module:
         ) from None
 
 
+def freeze_encoder(model: nn.Module, settings: Settings) -> None:
+    """Keep the weights and batch statistics of the encoder's first `frozen_levels` as they are.
+
+    They hold few of the weights, but work on the largest pictures, and so take much of a step.
+    """
+    for net in model.children() if settings.frozen_levels else ():
+        if isinstance(net, EncoderUNet):
+            weights = list(net.encoder.parameters())
+            levels = net.encoder.eval()(torch.zeros(1, 3, 32, 32))[: settings.frozen_levels]
+            gradients = torch.autograd.grad(levels[-1].sum(), weights, allow_unused=True)
+            for weight, gradient in zip(weights, gradients, strict=True):
+                weight.requires_grad_(gradient is None)
+            for layer in net.encoder.modules():
+                layer.training = all(one.requires_grad for one in layer.parameters(recurse=False))
+
+
 def copy_weights(model: nn.Module) -> Weights:
     return {
         name: value.detach().to("cpu", copy=True, memory_format=torch.contiguous_format)

@@ -21,7 +21,8 @@ _QUINTIC = (3.4445, -4.7750, 2.0315)
 class MuonAdamW(torch.optim.AdamW):
     """Groups marked `muon` step along their orthogonalised momentum (Jordan et al., 2024).
 
-    `torch.optim.Muon` takes no convolutions, and always computes in bf16.
+    PyTorch's and timm's Muon always compute in bf16. On a CPU without it, a step of timm's takes
+    twelve times as long as this one's, and longer than the network's own.
     """
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -37,6 +37,7 @@ def run_training(
     val: Sequence[StoredPhoto],
     *,
     start: Path | None,
+    renders: Sequence[Path],
     checkpoint_path: Path,
     progress: Progress,
 ) -> Trained:
@@ -47,7 +48,7 @@ def run_training(
     for photo in train if settings.void_small_pieces else ():
         void_small_pieces(photo, settings.void_small_pieces)
     validation = ValidationSamples(val, settings)
-    samples = TrainingSamples(train, settings), validation
+    samples = TrainingSamples(train, settings, renders), validation
     checkpoint = fit(model, settings, samples, checkpoint_path, progress)
 
     # A new model: the trained one is laid out for the hardware that it trained on.

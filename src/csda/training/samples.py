@@ -1,30 +1,26 @@
 """The samples that a network trains and is validated on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import Dataset
 
 from csda.model.settings import Settings
 from csda.photos.prepare import prepare
-from csda.synthesis.camera import expose, photograph, relight_blade
 from csda.synthesis.harder_copies import VARIANTS
-from csda.synthesis.overlays import borders, overlay
-from csda.synthesis.pasting import cut_backdrop, cut_skin, touch_edge, transplant
+from csda.synthesis.mixer import Mixer
+from csda.synthesis.pasting import cut_skin
 from csda.synthesis.planes import Planes
-from csda.synthesis.scenes.backdrops import backdrop
-from csda.synthesis.scenes.scene import Subject, compose, generate_scene
-from csda.synthesis.surfaces import mark_blade
-from csda.synthesis.unfamiliar import make_unfamiliar
-from csda.synthesis.views import flip_and_crop, random_view
+from csda.synthesis.scenes.scene import generate_scene
+from csda.synthesis.views import flip_and_crop
 from csda.threads import map_in_threads
 from csda.training.store import StoredPhoto
 
-_SUBJECTS: dict[Subject, float] = {"blade": 0.38, "surface": 0.17, "turbine": 0.31, "nothing": 0.14}
 _MOST_SKINS = 500
 _MOST_VARIED = 32
 """Validation photos that get harder copies."""
@@ -64,56 +60,33 @@ def to_tensors(planes: Planes, settings: Settings) -> Batch:
 class TrainingSamples(Dataset[Batch]):
     """Views of real photos, mixed with generated scenes that borrow from them."""
 
-    def __init__(self, photos: Sequence[StoredPhoto], settings: Settings) -> None:
+    def __init__(
+        self, photos: Sequence[StoredPhoto], settings: Settings, renders: Sequence[Path] = ()
+    ) -> None:
         self.photos, self.settings = photos, settings
-        donors = spread_over(photos, _MOST_SKINS) if settings.generated_share else []
+        with_blade = [photo for photo in photos if photo.has_blade]
+        donors = spread_over(with_blade, _MOST_SKINS) if settings.generated_share else []
         skins = map_in_threads(lambda photo: cut_skin(photo.load()), donors)
-        self.skins = [skin for skin in skins if skin is not None]
+        self.mixer = Mixer(
+            settings.synthesis,
+            settings.generated_share,
+            with_blade=[photo.load for photo in with_blade],
+            without_blade=[photo.load for photo in photos if not photo.has_blade],
+            skins=[skin for skin in skins if skin is not None],
+            renders=renders,
+        )
 
     def __getitem__(self, key: SampleKey) -> Batch:
         return to_tensors(self.draw(key), self.settings)
 
     def draw(self, key: SampleKey) -> Planes:
         rng = np.random.default_rng([self.settings.seed, key.epoch, key.number])
+        if self.settings.augmentation == "full":
+            return self.mixer.draw(rng, key.size)
         if rng.random() < self.settings.generated_share:
-            view = self._generate(rng, key.size)
-        elif self.settings.augmentation == "flip-crop":
-            return flip_and_crop(rng, self._any_photo(rng), key.size)
-        else:
-            view = random_view(rng, self._any_photo(rng), key.size)
-            if self.settings.generated_share and rng.random() < 0.2:
-                view = transplant(view, self._backdrop(rng, key.size))
-            if rng.random() < 0.15:
-                view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
-        if self.settings.generated_share and rng.random() < 0.2:
-            view = touch_edge(rng, view, self.skins)
-        # A wide blade shows more marks. Most must stay clean, or a plain one is taken for sky.
-        if self.settings.generated_share and rng.random() < 0.15 + view.blade.mean() / 1200:
-            view = mark_blade(rng, view, self._backdrop(rng, key.size))
-        view = overlay(rng, view) if rng.random() < 0.12 else view
-        view = borders(rng, view) if rng.random() < 0.08 else view
-        return Planes(photograph(rng, view.pixels), view.blade, view.void)
-
-    def _any_photo(self, rng: Generator) -> Planes:
-        return self.photos[int(rng.integers(len(self.photos)))].load()
-
-    def _backdrop(self, rng: Generator, size: int) -> np.ndarray:
-        real = cut_backdrop(rng, self._any_photo(rng), size) if rng.random() < 0.62 else None
-        picture = backdrop(rng, (size, size)) if real is None else real
-        if rng.random() < 0.25:
-            return make_unfamiliar(rng, picture)
-        # As if of another landscape.
-        return expose(rng, picture) if rng.random() < 0.2 else picture
-
-    def _generate(self, rng: Generator, size: int) -> Planes:
-        subject = list(_SUBJECTS)[rng.choice(len(_SUBJECTS), p=list(_SUBJECTS.values()))]
-        behind, aspect = self._backdrop(rng, size), rng.uniform(1, 1.8)
-        canvas = compose(
-            rng, (size, size), subject, aspect=aspect, behind=behind, real_skins=self.skins
-        )
-        turns = int(rng.integers(1, 4)) if rng.random() < 0.15 else 0
-        pixels, blade = (np.rot90(plane, turns).copy() for plane in (canvas.pixels, canvas.blade))
-        return Planes(pixels, blade, np.zeros_like(blade))
+            return replace(self.mixer, generated_share=1).draw(rng, key.size)
+        photo = self.photos[int(rng.integers(len(self.photos)))]
+        return flip_and_crop(rng, photo.load(), key.size)
 
 
 class ValidationSamples(Dataset[Batch]):

@@ -29,6 +29,7 @@ class StoredPhoto:
     path: Path
     seen: SeenPhoto
     label: str
+    has_blade: bool
 
     def load(self) -> Planes:
         with self.path.open("rb") as file:
@@ -55,7 +56,7 @@ def store_photos(
             return str(error)
         label = fingerprint(planes.blade.tobytes() + planes.void.tobytes())
         seen = SeenPhoto(fingerprint=fingerprint(photo.content), signature=signature(pixels))
-        stored = StoredPhoto(folder / f"{index}.planes", seen, label)
+        stored = StoredPhoto(folder / f"{index}.planes", seen, label, bool(planes.blade.any()))
         if example.split != "test":  # Those are read only to find their copies.
             stored.save(planes)
         return stored

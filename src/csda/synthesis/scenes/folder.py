@@ -9,7 +9,8 @@ import simplejpeg
 
 from csda.files import write_atomic
 from csda.photos.decode import Size
-from csda.synthesis.scenes.scene import Subject, generate_scene
+from csda.synthesis.policy import Subject
+from csda.synthesis.scenes.scene import generate_scene
 from csda.threads import map_in_threads
 
 _FLIGHT: tuple[Subject, ...] = (

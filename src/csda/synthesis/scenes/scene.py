@@ -1,7 +1,6 @@
 """Compose a scene."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import cv2
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.random import Generator
 
 from csda.photos.decode import Size, fit
 from csda.synthesis.camera import photograph, relight_blade
+from csda.synthesis.policy import Subject
 from csda.synthesis.scenes.backdrops import backdrop, ground_colour
 from csda.synthesis.scenes.canvas import Canvas
 from csda.synthesis.scenes.close_ups import far_tower, near_blade, near_tower
@@ -17,9 +17,6 @@ from csda.synthesis.scenes.painter import Painter
 from csda.synthesis.scenes.skins import turbine_paint
 from csda.synthesis.scenes.turbines import bare_tower, distant_turbine, inspected_turbine
 from csda.synthesis.textures import log_uniform
-
-Subject = Literal["blade", "surface", "turbine", "nothing"]
-"""One blade close up, one that fills the frame, a whole turbine from near or far, or no blade."""
 
 _BACKDROP_SIDE = 1536
 """A larger photo's backdrop is enlarged from this, as if it were out of focus."""
@@ -68,6 +65,21 @@ def compose(
     if not is_empty and rng.random() < 0.25:
         canvas.pixels = relight_blade(rng, canvas.pixels, canvas.blade)
     return canvas
+
+
+def surroundings(
+    rng: Generator, behind: np.ndarray, real_skins: Sequence[np.ndarray]
+) -> np.ndarray:
+    """A backdrop for a whole rendered turbine: perhaps with roads or other turbines, or blurred."""
+    canvas = Canvas(behind.copy(), np.zeros(behind.shape[:2], np.uint8), rng.uniform(1, 1.8))
+    if rng.random() < 0.15:
+        add_clutter(rng, canvas)
+    painter = Painter(rng, canvas, turbine_paint(rng), real_skins)
+    for _ in range(rng.integers(1, 4) if rng.random() < 0.12 else 0):
+        distant_turbine(painter)
+    if rng.random() < 0.2:
+        return cv2.GaussianBlur(canvas.pixels, (0, 0), log_uniform(rng, 0.6, 4))
+    return canvas.pixels
 
 
 def generate_scene(

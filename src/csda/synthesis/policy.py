@@ -1,0 +1,48 @@
+"""How often training sees each kind of sample. A model's `config.json` records it."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+Subject = Literal["blade", "surface", "turbine", "nothing"]
+"""One blade close up, one that fills the frame, a whole turbine from near or far, or no blade."""
+
+
+class SynthesisPolicy(BaseModel):
+    """docs/training.md says what each share is of."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    # Of the generated samples.
+    rendered: Share = 0.65
+    subjects: dict[Subject, Share] = {
+        "blade": 0.33,
+        "surface": 0.25,
+        "turbine": 0.22,
+        "nothing": 0.2,
+    }
+
+    # Of the views of real photos.
+    without_blade: Share = 0.16
+    transplanted: Share = 0.3
+
+    # Of the backdrops.
+    real_backdrops: Share = 0.8
+    unfamiliar_backdrops: Share = 0.18
+
+    # Of all samples.
+    shadowed: Share = 0.15
+    touched: Share = 0.12
+    damaged: Share = 0.13
+    hands: Share = 0.03
+    overlaid: Share = 0.1
+    bordered: Share = 0.05
+
+    @field_validator("subjects")
+    @classmethod
+    def _add_up_to_one(cls, shares: dict[Subject, float]) -> dict[Subject, float]:
+        if abs(sum(shares.values()) - 1) > 1e-9:
+            raise ValueError("the shares must add up to 1")
+        return shares
