@@ -12,6 +12,7 @@ from csda.errors import SettingsError, check_count
 from csda.inference.confidence import DOUBTFUL
 from csda.inference.overlay import paint_overlay
 from csda.inference.postprocess import sigmoid
+from csda.inference.quality import Quality, judge_quality
 from csda.inference.region import TILE_SIZE, Region, default_margin
 from csda.inference.runs import Runs
 from csda.photos.decode import Box, Photo
@@ -63,6 +64,11 @@ class Result:
     @property
     def blade_fraction(self) -> float:
         return self.runs.area / (self.photo.size[0] * self.photo.size[1])
+
+    @cached_property
+    def quality(self) -> Quality:
+        """Whether the blade is blurred, dark, burnt or cut off, and the measures behind that."""
+        return judge_quality(self.photo, self.runs, self.needs_review)
 
     @property
     def bbox(self) -> Box | None:

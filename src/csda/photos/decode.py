@@ -93,8 +93,7 @@ class Photo:
         """
         width, height = self._turn(size)
         full_width, full_height = self._stored_size
-        room = min(np.divide(self.size, decode_for or size))
-        shrink = next(scale for scale in (8, 4, 2, 1) if scale <= max(room, 1))
+        shrink = self._shrink_for(decode_for or size)
         # A scaled decode rounds its size up. Resizing by factors keeps the photo in place.
         fx, fy = width * shrink / full_width, height * shrink / full_height
         return _upright(_scale(self._decode(shrink), fx, fy)[:height, :width], self.orientation)
@@ -102,6 +101,10 @@ class Photo:
     def fitted(self, long_side: int) -> np.ndarray:
         """The photo in its own proportions, shrunk where needed to fit in a square."""
         return self.resized(fit(self.size, long_side))
+
+    def load(self, long_side: int) -> None:
+        """Decode enough for `fitted`. Smaller sizes then come from that, with no second decode."""
+        self._decode(self._shrink_for(fit(self.size, long_side)))
 
     def thumbnail(self, long_side: int) -> np.ndarray:
         """As `fitted`, but quicker: from the smallest decode so far, even if that is smaller."""
@@ -113,6 +116,10 @@ class Photo:
             pixels, size, interpolation=cv2.INTER_LINEAR if is_near else cv2.INTER_AREA
         )
         return _upright(pixels, self.orientation)
+
+    def _shrink_for(self, size: Size) -> int:
+        room = min(np.divide(self.size, size))
+        return next(scale for scale in (8, 4, 2, 1) if scale <= max(room, 1))
 
     def _turn(self, size: Size) -> Size:
         return (size[1], size[0]) if self.orientation > 4 else size
