@@ -13,7 +13,8 @@ import numpy as np
 
 from csda.batch.masks import Correction, pack, read_mask, unpack
 from csda.batch.moves import STAGING, Staged, make_moves, stage
-from csda.batch.names import EARLIER, RESULTS, copy_name
+from csda.batch.names import EARLIER, RESULTS
+from csda.batch.png import mask_png
 from csda.batch.record import CORRECTION, MODEL_MASK, RECORD, Move, Record
 from csda.batch.row import Row
 from csda.batch.stamps import Stamp, State, examine, stamp_photo
@@ -111,6 +112,11 @@ class OutputFolder:
 
     def edit_of(self, row: Row) -> Runs | None:
         """The mask in its file, if somebody has changed its pixels since the record last saw it."""
+        saved = self.saved_mask(row)
+        return None if saved is None or self.is_on_record(row, saved) else saved
+
+    def saved_mask(self, row: Row) -> Runs | None:
+        """The mask in its file, if somebody else saved that and it is a mask of this photo."""
         state, found = self.examine(row, row.mask)
         if state != "edited" or not row.has_mask:
             return None
@@ -118,13 +124,16 @@ class OutputFolder:
             # A run that was stopped may have left our own earlier mask in place.
             if any(move[:2] == (row.mask, found) for move in self.record.moves()):
                 return None
-            ours = self._stored(row, CORRECTION if row.correction else MODEL_MASK)
         try:
-            edit = read_mask(self.path / row.mask, (row.width, row.height))
+            return read_mask(self.path / row.mask, (row.width, row.height))
         except DataError as error:
             log.warning("%s This edit is kept, but no other output follows it.", error)
             return None
-        return None if ours and np.array_equal(edit.flips, ours.flips) else edit
+
+    def is_on_record(self, row: Row, mask: Runs) -> bool:
+        with self.reading():
+            ours = self._stored(row, CORRECTION if row.correction else MODEL_MASK)
+        return ours is not None and np.array_equal(mask.flips, ours.flips)
 
     def photo_file(self, photo: str) -> Path | None:
         """A file with the photo's content: its source, or else the folder's own copy."""
@@ -140,10 +149,8 @@ class OutputFolder:
 
     def task_for(self, row: Row, intact: Iterable[str] = ()) -> Task:
         """The task that leaves the photo's mask and correction as the record has them."""
-        with self.reading() as rows:
-            if row.photo not in rows:
-                return Task(row, self._places(row))
-            stored = self._stored(row, CORRECTION)
+        with self.reading():
+            stored = self._stored(row, CORRECTION) if row.correction else None
         correction = Correction(stored) if stored else None
         return Task(row, self._places(row), None, correction, frozenset(intact))
 
@@ -231,22 +238,30 @@ class OutputFolder:
         """Move photos to `earlier/`, with all their files and a table of their rows."""
         if not rows:
             return
-        self._earlier = None
+        self._earlier, rows = None, sorted(rows, key=lambda row: row.photo)
         with self._change() as moves:
             table = stage(self.path, results_table(rows), durably=True)
             moves.append(Move(f"{self._earlier_folder()}/{RESULTS}", None, table.path))
-            for row in rows:
-                correction = self.correction_of(row)
-                self.record.remove(row, pack(correction) if correction else None)
+            leaving = [move for row in rows for move in self._remove(row)]
             # The views go first, so that no row in them ever points at a file that has left.
-            moves += self._publish()
-            for row in rows:
-                for name in row.files:
-                    if found := self.examine(row, name)[1]:
-                        moves.append(Move(name, found, aside=self._aside(name)))
+            moves += self._publish() + leaving
+
+    def _remove(self, row: Row) -> list[Move]:
+        moves, correction = [], self.correction_of(row)
+        mask = correction or self._stored(row, MODEL_MASK)
+        for name in row.files:
+            state, found = self.examine(row, name)
+            if name == row.mask and state in ("missing", "damaged") and mask:
+                whole = stage(self.path, mask_png(mask), durably=True)
+                moves += [Move(self._aside(name), None, whole.path), Move(name, found)]
+            elif found:
+                moves.append(Move(name, found, aside=self._aside(name)))
+        self.record.remove(row, pack(correction) if correction else None)
+        return moves
 
     @contextmanager
     def _change(self) -> Iterator[list[Move]]:
+        assert not self.record.is_in_transaction, "No file may move before the record has it."
         self._finish_moves()
         if self.record.path is None:
             write_atomic(self.path / RECORD, self.record.as_bytes(), durably=True)
@@ -286,7 +301,9 @@ class OutputFolder:
                 self.kept.append(name)
                 files[name] = written
             elif staged or found:
-                is_precious = state != "intact" or name in outcome.aside
+                # A text that looks cut short may be somebody's slip in editing it.
+                is_text = state == "damaged" and name.endswith((".json", ".txt"))
+                is_precious = is_text or state == "edited" or name in outcome.aside
                 aside = self._aside(name) if found and found.size and is_precious else None
                 moves.append(Move(name, found, staged and staged.path, aside))
         self.record.put(replace(row, files=files), outcome.parts)
@@ -335,7 +352,7 @@ class OutputFolder:
         return unpack(content) if content else None
 
     def _places(self, row: Row) -> tuple[str, ...]:
-        return str(self.path / row.source), str(self.path / copy_name(row.stem, row.photo))
+        return str(self.path / row.source), str(self.path / row.copy)
 
     def _open_record(self) -> None:
         self.record.close()

@@ -9,6 +9,23 @@ from csda.batch.masks import Correction
 from csda.batch.names import MASKS, kind_of
 from csda.batch.row import Recipe, Row
 from csda.batch.update import Task
+from csda.inference.runs import Runs
+
+
+@dataclass
+class _Found:
+    """The state of a photo's files.
+
+    Attributes:
+        row: With the stamps that its intact files have now.
+        has_lost: Whether some are missing or damaged.
+        edit: What somebody has made of its mask, since the record last saw it.
+    """
+
+    row: Row
+    intact: set[str] = field(default_factory=set)
+    has_lost: bool = False
+    edit: Runs | None = None
 
 
 @dataclass
@@ -32,7 +49,7 @@ class Plan:
     to_segment: list[Task] = field(default_factory=list)
     to_update: list[Task] = field(default_factory=list)
     finished: list[Row] = field(default_factory=list)
-    edited: list[str] = field(default_factory=list)
+    edited: set[str] = field(default_factory=set)
 
     def add_photos(self, rows: Sequence[Row]) -> None:
         """Plan for the run's photos, and for all others in the folder."""
@@ -48,12 +65,13 @@ class Plan:
         if recorded is None or not row.has_mask:
             self.to_segment.append(self.folder.task_for(replace(row, recipe=self.recipe)))
             return
-        row, intact, lost = self._examine(row, list(row.files))
-        task = self._with_new_correction(row, intact, self.drops_corrections)
+        found = self._examine(row, list(row.files))
+        task, row = self._with_new_correction(found, self.drops_corrections), found.row
         # A LabelMe file holds the way to its photo.
         has_moved = row.source != recorded.source and "labelme" in row.recipe.save
-        if task or lost or has_moved or row.recipe != self.recipe or not row.is_complete:
-            task = task or self.folder.task_for(row, intact)
+        is_whole = row.is_complete and not row.lacks_copy and not found.has_lost
+        if task or has_moved or row.recipe != self.recipe or not is_whole:
+            task = task or self.folder.task_for(row, found.intact)
             self.to_segment.append(replace(task, row=replace(task.row, recipe=self.recipe)))
         else:
             self.finished.append(row)
@@ -61,57 +79,56 @@ class Plan:
     def _add_other(self, row: Row) -> None:
         """Its photo may be gone, so only what follows from its mask is looked at."""
         from_mask = {MASKS, *(name for name, k in kinds_for(row).items() if k.needs == "mask")}
-        row, intact, lost = self._examine(row, [n for n in row.files if kind_of(n) in from_mask])
-        task = self._with_new_correction(row, intact, drop=False)
+        found = self._examine(row, [name for name in row.files if kind_of(name) in from_mask])
+        task, row = self._with_new_correction(found, drop=False), found.row
         # An export of the whole folder covers the earlier cards too.
         joining = [k for k in JOINED if k in self.recipe.save and k not in row.recipe.save]
-        if task or lost or joining:
-            task = task or self.folder.task_for(row, intact)
-            recipe = row.recipe._replace(save=tuple(sorted([*row.recipe.save, *joining])))
-            mask = self.folder.model_mask(row.photo)
-            paths = task.paths
-            if (imported := self.imported.get(row.fingerprint)) and imported.photo:
-                paths = (*paths, str(imported.photo))
-            if mask or task.correction:
-                row = replace(task.row, recipe=recipe)
-                self.to_update.append(replace(task, row=row, mask=mask, paths=paths))
-
-    def _examine(self, row: Row, names: Sequence[str]) -> tuple[Row, set[str], bool]:
-        """The row with fresh stamps, its files that are intact, and whether any are lost."""
-        intact, lost = set(), False
-        for name in names:
-            state, found = self.folder.examine(row, name)
-            if state == "intact" and found:
-                intact.add(name)
-                if found != row.files[name]:
-                    row = replace(row, files=row.files | {name: found})
-            elif state == "edited":
-                self.edited.append(name)
-            else:
-                lost = True
-        if row.is_edited and row.mask in intact:
-            self.edited.append(row.mask)
-        return row, intact, lost
-
-    def _with_new_correction(self, row: Row, intact: set[str], drop: bool) -> Task | None:
-        """A task if the photo's correction changes. The newest wins, and an edit is the newest."""
-        edit = None if row.mask in intact else self.folder.edit_of(row)
         imported = self.imported.get(row.fingerprint)
+        if not (task or found.has_lost or joining or (imported and row.lacks_copy)):
+            return
+        task = task or self.folder.task_for(row, found.intact)
+        mask = self.folder.model_mask(row.photo)
+        if mask or task.correction:
+            recipe = row.recipe._replace(save=tuple(sorted([*row.recipe.save, *joining])))
+            paths = (*task.paths, str(imported.photo)) if imported else task.paths
+            row = replace(task.row, recipe=recipe)
+            self.to_update.append(replace(task, row=row, mask=mask, paths=paths))
+
+    def _examine(self, row: Row, names: Sequence[str]) -> _Found:
+        found = _Found(row)
+        for name in names:
+            state, stamp = self.folder.examine(row, name)
+            if state == "edited" and name == row.mask and (saved := self.folder.saved_mask(row)):
+                # From now on the file is what the record stands by, changed or only saved again.
+                state = "intact"
+                found.edit = None if self.folder.is_on_record(row, saved) else saved
+            if state == "intact" and stamp:
+                found.intact.add(name)
+                if stamp != row.files[name]:
+                    found.row = replace(found.row, files=found.row.files | {name: stamp})
+            elif state == "edited":
+                self.edited.add(name)
+            else:
+                found.has_lost = True
+        if found.edit:
+            found.row = replace(found.row, is_edited=True)
+        if found.row.is_edited and row.mask in found.intact:
+            self.edited.add(row.mask)
+        return found
+
+    def _with_new_correction(self, found: _Found, drop: bool) -> Task | None:
+        """A task if the photo's correction changes. The newest wins, and an edit is the newest."""
+        row, imported = found.row, self.imported.get(found.row.fingerprint)
         label = imported.fingerprint if imported else None
-        if edit and not drop:
-            stamp = self.folder.examine(row, row.mask)[1]
-            assert stamp
-            files = row.files | {row.mask: stamp}
-            row = replace(row, files=files, is_edited=True, imported=label or row.imported)
-            task = self.folder.task_for(row, {*intact, row.mask})
-            return replace(task, correction=Correction(edit))
         if drop:
-            if not edit and label == row.correction == row.imported:
+            if not found.edit and label == row.correction == row.imported:
                 return None
+        elif found.edit:
+            task = self.folder.task_for(replace(row, imported=label or row.imported), found.intact)
+            return replace(task, correction=Correction(found.edit))
         elif label in (None, row.imported):
             return None
-        if row.mask in self.edited:
-            self.edited.remove(row.mask)
-        task = self.folder.task_for(replace(row, is_edited=False, imported=label), intact)
-        is_persons = bool(row.correction) or row.mask not in intact
+        is_persons = bool(row.correction) or row.mask in self.edited
+        self.edited.discard(row.mask)
+        task = self.folder.task_for(replace(row, is_edited=False, imported=label), found.intact)
         return replace(task, correction=imported, keeps_earlier=is_persons)

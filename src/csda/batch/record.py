@@ -72,13 +72,17 @@ class Record:
     def close(self) -> None:
         self._database.close()
 
+    @property
+    def is_in_transaction(self) -> bool:
+        return self._database.in_transaction
+
     def as_bytes(self) -> bytes:
         return self._database.serialize()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Inside it `rows` is current, and no other process changes the record."""
-        if self._database.in_transaction:
+        if self.is_in_transaction:
             yield
             return
         with self._explained():
@@ -92,15 +96,21 @@ class Record:
                 self._database.rollback()
                 raise
 
-    def put(self, row: Row, parts: Mapping[str, bytes] | None = None) -> None:
-        """Add or replace a row. Its parts stay unless others are given."""
+    def put(self, row: Row, parts: Mapping[str, bytes | None] | None = None) -> None:
+        """Add or replace a row. Its parts stay unless others are given.
+
+        Args:
+            parts: All that it has from now on, by kind. None stands for one that stays.
+        """
         key = _key(row.photo)
         self._database.execute("REPLACE INTO rows VALUES (?, ?)", (key, json.dumps(vars(row))))
         self.rows[row.photo] = row
         if parts is not None:
+            contents = {kind: parts[kind] or self.part(row.photo, kind) for kind in parts}
             self._database.execute("DELETE FROM parts WHERE photo = ?", (key,))
             self._database.executemany(
-                "INSERT INTO parts VALUES (?, ?, ?)", [(kind, key, parts[kind]) for kind in parts]
+                "INSERT INTO parts VALUES (?, ?, ?)",
+                [(kind, key, content) for kind, content in contents.items() if content],
             )
             if row.has_mask:
                 self._database.execute(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from csda.batch.names import mask_name
+from csda.batch.names import copy_name, mask_name
 from csda.batch.stamps import Stamp
 from csda.choices import Edges, SaveKind
 from csda.photos.capture import Capture
@@ -93,3 +93,12 @@ class Row:
     @property
     def mask(self) -> str:
         return mask_name(self.stem)
+
+    @property
+    def copy(self) -> str:
+        return copy_name(self.stem, self.photo)
+
+    @property
+    def lacks_copy(self) -> bool:
+        """Whether it was corrected when its photo was gone."""
+        return bool(self.correction) and self.copy not in self.files

@@ -7,6 +7,7 @@ from functools import partial
 from csda.batch.identity import Match
 from csda.batch.job import Job
 from csda.batch.masks import Correction, unpack
+from csda.batch.names import RESULTS
 from csda.batch.plan import Plan
 from csda.batch.update import Outcome, Task, update_photo
 from csda.progress import Progress
@@ -23,8 +24,8 @@ def run_plan(
     folder.retire(match.retired)
     plan.add_photos(match.rows)
     job, recorded = replace(job, corrections=_for_new_photos(plan)), folder.rows
-    seen_again = [Outcome(row) for row in plan.finished if row != recorded[row.photo]]
-    folder.commit(seen_again, notes=match.notes)
+    seen_again = [Outcome(row) for row in plan.finished if row is not recorded[row.photo]]
+    folder.commit(seen_again, notes=match.notes, publish=not (folder.path / RESULTS).exists())
 
     def outcomes() -> Iterator[Outcome]:
         updates = map_in_threads(partial(update_photo, folder.path), plan.to_update)

@@ -48,7 +48,8 @@ def examine(path: str, written: Stamp | None) -> tuple[State, Stamp | None]:
     found = Stamp(*seen, fingerprint(content))
     if written and found.fingerprint == written.fingerprint:
         return "intact", found
-    return "damaged" if _is_cut_short(content) else "edited", found
+    could_be_ours = found.size <= (written.size if written else 0)
+    return "damaged" if could_be_ours and _is_cut_short(content) else "edited", found
 
 
 def _is_cut_short(content: bytes) -> bool:

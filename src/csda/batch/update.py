@@ -10,7 +10,7 @@ import numpy as np
 from csda.batch.kinds import Files, Subject, kinds_for
 from csda.batch.masks import Correction, pack
 from csda.batch.moves import Staged, stage
-from csda.batch.names import COPIES, PREVIEWS, copy_name, kind_of, preview_name
+from csda.batch.names import COPIES, PREVIEWS, kind_of, preview_name
 from csda.batch.png import mask_png
 from csda.batch.record import CORRECTION, MODEL_MASK
 from csda.batch.row import Row
@@ -53,7 +53,7 @@ class Outcome:
 
     Attributes:
         before: The stamps of its files before the change.
-        parts: What the record keeps beside the row. None leaves that as it is.
+        parts: What the record keeps beside the row. As `Record.put` takes them.
         aside: Files that go to `earlier/`, since they cannot be made again.
         error: Why the work failed. Any earlier result of the same photo stands.
     """
@@ -61,7 +61,7 @@ class Outcome:
     row: Row
     before: dict[str, Stamp] = field(default_factory=dict)
     staged: dict[str, Staged] = field(default_factory=dict)
-    parts: dict[str, bytes] | None = None
+    parts: dict[str, bytes | None] | None = None
     aside: frozenset[str] = frozenset()
     error: str | None = None
 
@@ -85,7 +85,7 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
         is_edited=task.row.is_edited and task.row.mask in task.intact,
     )
     photo, is_at_source = (fresh.photo, True) if fresh else (None, False)
-    if is_changed and not fresh:
+    if not fresh and (is_changed or row.lacks_copy):
         photo, is_at_source = find_photo(task)
     subject = Subject(row, runs, _result(row, runs, photo, fresh))
 
@@ -100,14 +100,15 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
     if photo is None:
         carried.add(COPIES)
     elif correction or not is_at_source:
-        files[copy_name(row.stem, row.photo)] = photo.content
+        files[row.copy] = photo.content
     for name, kind in kinds_for(row).items():
         if fresh or kind.needs == "mask" or (kind.needs == "photo" and photo):
             files |= kind.make(subject)
         else:
             (lacking if is_changed and kind.follows_mask else carried).add(name)
 
-    parts = {name: files.pop(name) for name in list(files) if "/" not in name}
+    parts: dict[str, bytes | None] = dict.fromkeys(carried)
+    parts |= {name: files.pop(name) for name in list(files) if "/" not in name}
     for role, mask in ((MODEL_MASK, task.mask), (CORRECTION, correction and correction.runs)):
         if mask:
             parts[role] = pack(mask)
@@ -125,8 +126,7 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
     aside = {name for name in before if kind_of(name) in lacking and photo is None}
     if task.keeps_earlier and row.mask in staged:
         aside.add(row.mask)
-    has_copy = not correction or copy_name(row.stem, row.photo) in stamps
-    is_complete = bool(fresh) or (row.is_complete and has_copy and not lacking)
+    is_complete = bool(fresh) or (row.is_complete and not lacking)
     row = replace(row, preview=preview, files=stamps, is_complete=is_complete)
     return Outcome(row, before, staged, parts, frozenset(aside))
 
