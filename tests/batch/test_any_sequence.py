@@ -214,7 +214,7 @@ class Day(RuleBasedStateMachine):
         self.known = after
 
     def after_a_mishap(self, after, leaving):
-        """Each photo is either as it was or as the run would have left it. The record says which."""
+        """Each photo is as it was, or as the run would have left it. The record says which."""
         found = {}
         with OutputFolder(self.crew.out) as folder:
             for photo, row in folder.rows.items():

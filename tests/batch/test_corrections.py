@@ -98,6 +98,14 @@ def test_a_mask_that_was_only_saved_again_is_no_correction(crew):
     assert crew.shows("masks/T01/a.png", crew.bar(20, "thick"))
 
 
+def test_a_mask_in_other_values_is_kept_but_is_still_the_models_guess(crew):
+    crew.edit("masks/T01/a.png", crew.bar(20).astype(np.uint8))
+    for model in ("thin", "thick", "thick"):
+        summary = crew.run("slot", model=model)
+        assert (summary.corrected, summary.edited) == (0, ["masks/T01/a.png"])
+    assert np.array_equal(crew.read("masks/T01/a.png"), crew.bar(20))
+
+
 def test_an_edit_that_is_no_mask_of_the_photo_is_kept_and_not_followed(crew, caplog):
     Image.new("L", (5, 5), 255).save(crew.out / "masks/T01/a.png")
     summary = crew.run("slot", model="thick")

@@ -10,7 +10,7 @@ import numpy as np
 from csda.errors import DataError
 from csda.files import fingerprint
 from csda.inference.runs import Runs
-from csda.photos.decode import Size
+from csda.photos.decode import Size, open_image
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,12 @@ def pack(runs: Runs) -> bytes:
 def unpack(content: bytes) -> Runs:
     numbers = np.frombuffer(zlib.decompress(content), "<u4").astype(np.int64)
     return Runs((int(numbers[0]), int(numbers[1])), numbers[2:].cumsum())
+
+
+def looks_like(path: Path, runs: Runs) -> bool:
+    """Whether a mask file is the picture that we write: white on blade, and black elsewhere."""
+    with open_image(path) as image:
+        return np.array_equal(image.convert("L"), runs.to_mask() * np.uint8(255))
 
 
 def read_mask(path: Path, size: Size) -> Runs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from csda.batch.folder import OutputFolder
 from csda.batch.kinds import JOINED, kinds_for
-from csda.batch.masks import Correction
+from csda.batch.masks import Correction, looks_like
 from csda.batch.names import MASKS, kind_of
 from csda.batch.row import Recipe, Row
 from csda.batch.update import Task
@@ -102,6 +102,8 @@ class Plan:
                 # From now on the file is what the record stands by, changed or only saved again.
                 state = "intact"
                 found.edit = None if self.folder.is_on_record(row, saved) else saved
+                if found.edit or not looks_like(self.folder.path / name, saved):
+                    found.row = replace(found.row, is_edited=True)
             if state == "intact" and stamp:
                 found.intact.add(name)
                 if stamp != row.files[name]:
@@ -110,8 +112,6 @@ class Plan:
                 self.edited.add(name)
             else:
                 found.has_lost = True
-        if found.edit:
-            found.row = replace(found.row, is_edited=True)
         if found.row.is_edited and row.mask in found.intact:
             self.edited.add(row.mask)
         return found
@@ -121,7 +121,7 @@ class Plan:
         row, imported = found.row, self.imported.get(found.row.fingerprint)
         label = imported.fingerprint if imported else None
         if drop:
-            if not found.edit and label == row.correction == row.imported:
+            if not row.is_edited and label == row.correction == row.imported:
                 return None
         elif found.edit:
             task = self.folder.task_for(replace(row, imported=label or row.imported), found.intact)

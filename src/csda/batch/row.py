@@ -44,7 +44,7 @@ class Row:
         confidence, is_doubtful: Of the model's mask, also under a correction.
         correction: The fingerprint of the correction that is its mask.
         imported: That of the last correction from `--corrections`, which is taken only once.
-        is_edited: Whether the file in `masks/` is a person's own, and the correction came from it.
+        is_edited: Whether the file in `masks/` is a person's own, which stays as it is.
         is_complete: False if some output could not be made without the photo or the model.
         columns: Further columns of `results.csv`.
         files: Its outputs, by their path in the folder.
