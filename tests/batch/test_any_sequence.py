@@ -208,7 +208,6 @@ class Day(RuleBasedStateMachine):
             if name not in after or after[name].number != old.number:
                 self.earlier.append(old)
                 self.remembered[old.number] = old.correction
-        self.spoilt = {name for name in self.spoilt if after.get(name) == self.known[name]}
         if summary and not summary.failed:
             self.spoilt.clear()
         self.known = after
