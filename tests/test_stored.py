@@ -1,12 +1,15 @@
 """Folders of each format, which every later release must read. Never change one in `stored/`.
 
 They come from generated photos. The model's threshold is set so that its masks are not uniform,
-and its report, which nothing reads, is left out for its size.
+and its report, which nothing reads, is left out for its size. `out-1` and `out-2` are the results
+of `card` in those formats, with a correction, a failure and GPS.
 """
 
 import csv
 import shutil
+import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -14,6 +17,7 @@ import torch
 from PIL import Image
 
 import csda
+from csda.batch.folder import OutputFolder
 from csda.corrections.data import load_data
 from csda.model.folder import read_config
 from csda.photos.decode import Photo
@@ -85,3 +89,92 @@ def test_a_stored_review_tells_corrected_accepted_and_untouched_apart(stored):
     assert corrected.read_label().sum() == corrected.read_label()[20:30, 10:40].sum() == 300
     assert (accepted.read_label() == stored_mask(stored, accepted.name)).mean() > 0.9
     assert csda.review(stored / "out", stored / "review").added == 0
+
+
+def table_of(out):
+    """The columns that every format has."""
+    return [row[:12] for row in csv.reader((out / "results.csv").read_text().splitlines())]
+
+
+def join_another_card(stored, out, **options):
+    """It comes in the first card's slot, and has other names."""
+    shutil.rmtree(stored / "card")
+    (stored / "photos/site-1").rename(stored / "card")
+    return csda.segment(stored / "card", out, model=stored / "model", **options)
+
+
+@pytest.mark.parametrize("name", ["out-1", "out-2"])
+def test_stored_results_stay_whole_without_their_card(stored, name):
+    out = stored / name
+    table, exports = (
+        table_of(out),
+        ["coco/annotations/instances_default.json", "cvat/annotations.xml"],
+    )
+    files = [*out.glob("masks/**/*.png"), *out.glob("cutout/**/*.jpg"), *map(out.joinpath, exports)]
+    before = [path.read_bytes() for path in files]
+    summary = join_another_card(stored, out)
+    assert (summary.segmented, summary.corrected, summary.edited) == (1, 1, [])
+    assert [row for row in table_of(out) if row[0] != "0001.jpg"] == table
+    assert table[1][8:] == ["-53.5", "8.0", "103.0", "2026-05-01T10:00:03"]
+    assert [path.read_bytes() for path in files] == before
+    assert "empty.jpg" in (out / "report.html").read_text()
+    assert not (out / "earlier").exists()
+
+
+@pytest.mark.parametrize("name", ["out-1", "out-2"])
+def test_a_stored_correction_outlasts_a_run_and_is_data(stored, name):
+    csda.segment(stored / "card/T01", stored / name, model=stored / "model")
+    shutil.rmtree(stored / "card")
+    (example,) = load_data(stored / name).examples
+    assert example.name == "T01/2.jpg"
+    assert example.read_label().sum() == example.read_label()[20:30, 10:40].sum() == 300
+
+
+def test_format_1_is_read_without_a_write_and_corrected_in_place(stored):
+    out = stored / "out-1"
+    before, models = sorted(out.rglob("*")), np.asarray(Image.open(out / "masks/T01/1.png")) > 0
+    with OutputFolder(out) as folder:
+        assert [row.needs_review for row in folder.rows.values()].count(True) == 2
+        assert sorted(out.rglob("*")) == before
+        folder.correct("T01/1.jpg", ~models)
+        folder.correct("T01/1.jpg", None)
+    assert np.array_equal(Image.open(out / "masks/T01/1.png"), models * 255)
+    assert sorted(path.name for path in out.glob(".csda/*.*")) == ["record.sqlite", "segment.owner"]
+
+
+def test_format_1_without_its_table_takes_gps_from_its_own_photos_alone(stored):
+    (stored / "out-1/results.csv").unlink()
+    shutil.copy(stored / "card/T01/2.jpg", stored / "card/=3.jpg")
+    with OutputFolder(stored / "out-1") as folder:
+        latitudes = [folder.rows[photo].capture.latitude for photo in ("T01/1.jpg", "=3.jpg")]
+    assert latitudes == [-51.5, None]
+
+
+def test_format_1_keeps_the_gps_of_an_edited_table_and_follows_an_edited_mask(stored):
+    out = stored / "out-1"
+    noted = (out / "results.csv").read_text().replace("\n", ",seen\n")
+    (out / "results.csv").write_text(noted)
+    Image.new("L", (96, 64), 255).save(out / "masks/T01/1.png")
+    join_another_card(stored, out)
+    (row,) = (row for row in table_of(out) if row[0] == "T01/1.jpg")
+    assert (row[2], row[5], row[8]) == ("corrected", "1.0", "-51.5")
+    assert [path.read_text() for path in out.glob("earlier/*/results.csv")] == [noted]
+
+
+def test_a_stored_cvat_review_takes_its_zip_back(stored, tmp_path):
+    folder = stored / "review-cvat-1"
+    root = ElementTree.parse(folder / "annotations.xml").getroot()
+    root.find("image[@name='T01__1.jpg']")[:] = []
+    with zipfile.ZipFile(tmp_path / "task.zip", "w") as archive:
+        archive.writestr("annotations.xml", ElementTree.tostring(root))
+    assert csda.review(None, folder, import_zip=tmp_path / "task.zip").imported == 1
+    truth = load_data(folder)
+    assert [(one.name, one.read_label().any()) for one in truth.examples] == [("T01/1.jpg", False)]
+    assert truth.untouched == ("=3.jpg",)
+
+
+def test_a_stored_review_without_its_list_gives_only_what_was_accepted(stored):
+    (stored / "review/csda-review.json").unlink()
+    assert [example.name for example in load_data(stored / "review").examples] == [
+        "site-2__0001.jpg"
+    ]

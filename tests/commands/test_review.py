@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import csda
 from csda.batch.folder import OutputFolder
-from csda.batch.update import update_photo
+from csda.batch.update import Outcome, update_photo
 from csda.cli import app
 from csda.corrections.data import load_data
 from csda.errors import DataError, OutputError, PhotoError, SettingsError
@@ -221,3 +221,122 @@ def test_a_list_may_be_typed_on_another_system(results, folder, tmp_path):
     (tmp_path / "list.txt").write_text('.\\T01\\a.jpg \n\t"t02/A.JPG"\n')
     csda.review(results, folder, listed=tmp_path / "list.txt")
     assert photos_in(folder) == ["T01__a.jpg", "T02__a.jpg"]
+
+
+def test_the_photos_that_need_review_come_first_whatever_their_confidence(results, folder):
+    with OutputFolder(results) as out, out.writing():
+        rows = (replace(row, is_doubtful="<b>" in row.photo) for row in out.rows.values())
+        out.commit(list(map(Outcome, rows)))
+    csda.review(results, folder, worst=1)
+    assert photos_in(folder) == ["T02___b__.jpg"]
+
+
+@pytest.mark.parametrize("change", ["list lost", "moved", "renamed", "photo saved again"])
+def test_a_guess_stays_one_wherever_its_files_go(results, folder, change):
+    csda.review(results, folder, worst=3)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()], flags={})
+    save_in_labelme(folder / "T02__a.json", flags={})
+    (folder / "csda-review.json").unlink()
+    for path in list(folder.glob("T0*")):
+        if change == "moved":
+            (folder / "done").mkdir(exist_ok=True)
+            path.rename(folder / "done" / path.name)
+        elif change == "renamed":
+            path.rename(path.with_name(f"new-{path.name}"))
+        elif change == "photo saved again" and path.suffix == ".jpg":
+            Image.open(path).save(path, quality=90)
+    truth = load_data(folder)
+    assert [example.name for example in truth.examples] == ["T01/a.jpg"]
+    assert truth.untouched == ("T02/a.jpg", "T02__A.png")
+
+
+def test_a_review_goes_on_without_its_list(results, cvat_folder, tmp_path):
+    (cvat_folder / "csda-review.json").unlink()
+    archive = export_from_cvat(cvat_folder, tmp_path / "task.zip", {"T01__a.jpg": BOX_POLYGON})
+    assert csda.review(None, cvat_folder, import_zip=archive).imported == 1
+    assert list(labels_in(cvat_folder)) == ["T01/a.jpg"]
+    assert csda.review(results, cvat_folder).added == 0
+
+
+def test_a_label_beside_another_photo_is_a_problem(results, folder):
+    csda.review(results, folder, worst=2)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
+    shutil.copy(folder / "T01__a.json", folder / "T02__a.json")
+    with pytest.raises(DataError, match=r"another photo than T02__a\.jpg: T01/a\.jpg"):
+        load_data(folder)
+
+
+def test_a_lost_label_that_is_saved_again_empty_is_no_truth(results, folder):
+    csda.review(results, folder, worst=2)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
+    (folder / "T02__a.json").write_text('{"shapes": [], "flags": {}, "imagePath": "T02__a.jpg"}')
+    assert load_data(folder).untouched == ("T02/a.jpg",)
+
+
+def test_an_outline_renamed_tower_is_no_blade(results, folder):
+    csda.review(results, folder, worst=1)
+    path = folder / "T01__a.json"
+    path.write_text(path.read_text().replace('"blade"', '"Tower"'))
+    assert not labels_in(folder)["T01/a.jpg"].any()
+
+
+def test_an_unknown_label_is_a_problem_by_name_unless_it_is_said_to_be_blade(results, folder):
+    csda.review(results, folder, worst=2)
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape() | {"label": "blades"}])
+    (problem,) = csda.check(folder).problems
+    assert problem.startswith('T01__a.json (T01__a.jpg) has the label "blades"')
+    (example,) = load_data(folder, foreground="blade,blades").examples
+    assert np.array_equal(example.read_label(), BOX)
+
+
+def with_photos(archive, folder):
+    with zipfile.ZipFile(archive, "a") as packed:
+        for name in photos_in(folder):
+            packed.write(folder / name, f"images/{name}")
+    return archive
+
+
+def test_a_task_without_the_upload_gives_only_what_a_person_drew(cvat_folder, tmp_path):
+    empty = dict.fromkeys(photos_in(cvat_folder), "")
+    archive = export_from_cvat(cvat_folder, tmp_path / "task.zip", empty)
+    assert csda.review(None, cvat_folder, import_zip=archive).imported == 0
+    export_from_cvat(cvat_folder, archive, empty | {"T01__a.jpg": BOX_POLYGON})
+    with pytest.raises(DataError, match="neither the photos nor our outlines"):
+        csda.review(None, cvat_folder, import_zip=archive)
+    csda.review(None, cvat_folder, import_zip=with_photos(archive, cvat_folder))
+    assert list(labels_in(cvat_folder)) == ["T01/a.jpg"]
+
+
+def test_photos_that_were_added_after_the_upload_do_not_come_back_empty(results, folder, tmp_path):
+    for worst in (1, 2):
+        csda.review(results, folder, worst=worst, format="cvat")
+    shutil.copy(folder / "annotations.xml", folder / "uploaded")
+    archive = export_from_cvat(folder, tmp_path / "task.zip", {"T02__a.jpg": ""})
+    assert csda.review(None, folder, import_zip=archive).imported == 0
+
+
+def test_cvats_zip_given_as_data_holds_no_guess(cvat_folder, tmp_path):
+    changes = {"T01__a.jpg": BOX_POLYGON + '<tag label="accepted"/>'}
+    archive = export_from_cvat(cvat_folder, tmp_path / "task.zip", changes)
+    assert [one.photo.name for one in load_data(with_photos(archive, cvat_folder)).examples] == [
+        "T01__a.jpg"
+    ]
+
+
+@pytest.mark.parametrize("has_marks", [True, False])
+def test_another_cards_zip_is_refused(cvat_folder, tiny_model, tmp_path, has_marks):
+    other = tmp_path / "other"
+    # A near copy, as when two cards hold the same view of a blade.
+    Image.open(tmp_path / "card/T01/a.jpg").save(tmp_path / "card/T01/a.jpg", quality=60)
+    csda.segment(tmp_path / "card", tmp_path / "again", model=tiny_model)
+    (tmp_path / "list.txt").write_text("T01/a.jpg")
+    csda.review(tmp_path / "again", other, listed=tmp_path / "list.txt", format="cvat")
+    shutil.copy(other / "annotations.xml", other / "uploaded")
+    changes = {} if has_marks else {"T01__a.jpg": BOX_POLYGON}
+    archive = export_from_cvat(other, tmp_path / "task.zip", changes)
+    before = (cvat_folder / "annotations.xml").read_text()
+    with pytest.raises(DataError, match=r"T01__a\.jpg, probably another card's"):
+        csda.review(
+            None, cvat_folder, import_zip=archive if has_marks else with_photos(archive, other)
+        )
+    assert (cvat_folder / "annotations.xml").read_text() == before
