@@ -39,16 +39,29 @@ def camera_jpeg(original: np.ndarray, size: tuple[int, int]) -> bytes:
     return simplejpeg.encode_jpeg(pixels, low, colorsubsampling="422")
 
 
-def write_card(work: Path, size: str, count: int, source: Path | None) -> Path:
-    """A folder of `count` links to a few distinct photos. Both are kept for the next run."""
+def write_card(
+    work: Path, size: str, count: int, source: Path | None, linked: bool = False
+) -> Path:
+    """A folder of `count` files whose bytes all differ. It is kept for the next run.
+
+    They show a few pictures in turn, each time with another JPEG comment.
+
+    Args:
+        linked: Link to the pictures instead, where that many files would fill the disk.
+    """
     distinct = [work / size / f"{number}.jpg" for number in range(DISTINCT)]
     if not distinct[-1].exists():
         distinct[0].parent.mkdir(parents=True, exist_ok=True)
         for path, original in zip(distinct, originals(source), strict=True):
             path.write_bytes(camera_jpeg(original, SIZES[size]))
-    card = work / f"{size}-{count}"
+    card = work / f"{size}-{count}{'-linked' * linked}"
     card.mkdir(exist_ok=True)
     for number in range(count):
-        if not (link := card / f"{number:05}.jpg").exists():
-            link.hardlink_to(distinct[number % DISTINCT])
+        if (path := card / f"{number:05}.jpg").exists():
+            continue
+        if linked:
+            path.hardlink_to(distinct[number % DISTINCT])
+        else:
+            content = distinct[number % DISTINCT].read_bytes()
+            path.write_bytes(content[:2] + b"\xff\xfe\x00\x07%05d" % number + content[2:])
     return card

@@ -2,7 +2,11 @@
 
     python benchmarks/interrupt.py WORK [--segment 50] [--train 10]
 
-Exits with status 1 if any file differs, or if a half-written file ever had its final name.
+`segment` fills one folder from two cards that take turns in one slot. It is killed during the first
+card, during the second, or while it redoes the second with other settings and the card drops out.
+
+Exits with status 1 if any file differs, if a half-written file ever had its final name, or if a
+finished file or row was lost.
 """
 
 import argparse
@@ -13,10 +17,16 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from threading import Timer
+
+from PIL import Image
+from PIL.ExifTags import IFD
 
 from csda.synthesis.scenes.folder import write_scenes
 
+COCO = "coco/annotations/instances_default.json"
 SETTINGS = {"size": 64, "encoder": None, "widths": [8, 16], "epochs": 8, "steps_per_epoch": 15}
 
 
@@ -35,40 +45,131 @@ def outputs(folder: Path) -> dict[str, object]:
     return files
 
 
-def run(command: list[str], kill_after: float | None = None) -> bool:
+def run(command: list[str], kill_after: float | None = None, check: bool = True) -> bool:
     """Whether the command was killed before it ended."""
     try:
-        subprocess.run(command, check=True, capture_output=True, timeout=kill_after)
+        subprocess.run(command, check=check, capture_output=True, timeout=kill_after)
     except subprocess.TimeoutExpired:  # By now subprocess has sent SIGKILL.
         return True
     return False
 
 
-def trial(arguments: list[object], out: Path, kills: int) -> int:
-    """The number of faults."""
-    command = [sys.executable, "-m", "csda", *map(str, arguments), "-o", str(out)]
-    shutil.rmtree(out, ignore_errors=True)
+def csda(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "csda", *map(str, arguments)]
+
+
+def timed(command: list[str]) -> float:
     start = time.monotonic()
     run(command)
-    duration, expected = time.monotonic() - start, outputs(out)
-    chance, faults, killed, midway = random.Random(0), 0, 0, 0
+    return time.monotonic() - start
+
+
+def differing(found: dict[str, object], expected: dict[str, object]) -> list[str]:
+    return [name for name in expected | found if found.get(name) != expected.get(name)]
+
+
+def count_faults(name: str, kills: int, trial: Callable[[int, float], list[str] | None]) -> int:
+    """A trial takes its number and a share of the run's time. It gives None if it was too late."""
+    chance, faults, killed = random.Random(0), 0, 0
     while killed < kills:
-        shutil.rmtree(out)
-        if not run(command, moment := chance.uniform(0.1, 1) * duration):
+        if (wrong := trial(killed, share := chance.uniform(0.1, 1))) is None:
             continue
-        killed, midway = killed + 1, midway + out.exists()
-        wrong = [name for name, content in outputs(out).items() if content != expected.get(name)]
-        run(command)
-        found = outputs(out)
-        wrong += [name for name in expected | found if found.get(name) != expected.get(name)]
+        killed += 1
         if wrong:
             faults += 1
-            print(f"Killed after {moment:.2f} s: {', '.join(wrong)} differ")
-    print(
-        f"{arguments[0]}: {killed} kills, {midway} after its first write, {faults} faults",
-        flush=True,
-    )
+            print(f"Kill {killed}, at {share:.0%} of the run: {', '.join(wrong)}")
+    print(f"{name}: {killed} kills, {faults} faults", flush=True)
     return faults
+
+
+def kill_training(command: list[str], out: Path, kills: int) -> int:
+    def trial(_: int, share: float) -> list[str] | None:
+        shutil.rmtree(out)
+        if not run(command, share * duration):
+            return None
+        wrong = [name for name, content in outputs(out).items() if content != expected.get(name)]
+        run(command)
+        return wrong + differing(outputs(out), expected)
+
+    shutil.rmtree(out, ignore_errors=True)
+    duration, expected = timed(command), outputs(out)
+    return count_faults("train", kills, trial)
+
+
+def write_cards(photos: Path, work: Path) -> list[Path]:
+    """A card for each of the first two sites, with a latitude of its own on each photo."""
+    cards = [work / "first", work / "second"]
+    for card, site in zip(cards, sorted(photos.iterdir()), strict=False):
+        (card / site.name).mkdir(parents=True, exist_ok=True)
+        for number, path in enumerate(sorted(site.iterdir())):
+            exif = Image.Exif()
+            exif[IFD.GPSInfo] = {
+                1: "N",
+                2: (50 + cards.index(card), number, 0),
+                3: "E",
+                4: (8, 0, 0),
+            }
+            Image.open(path).save(card / site.name / path.name, exif=exif)
+    return cards
+
+
+def kill_segmenting(cards: list[Path], slot: Path, out: Path, kills: int) -> int:
+    command = csda("segment", slot, "-o", out, "--save", "cutout,coco")
+    steps = [(cards[0], command), (cards[1], command), (cards[1], [*command, "--edges", "fine"])]
+    durations, states, midway = [], [{}], []
+
+    def start(step: int) -> list[str]:
+        """Put the step's card in the slot, and the folder as the step before left it."""
+        for folder in (slot, out):
+            shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(steps[step][0], slot)
+        if step:
+            shutil.copytree(out.with_name(f"after-{step}"), out)
+        return steps[step][1]
+
+    def trial(number: int, share: float) -> list[str] | None:
+        step = number % len(steps)
+        command, moment = start(step), share * durations[step]
+        before, after = states[step], states[step + 1]
+        ejection = Timer(0.85 * moment, slot.rename, [slot.with_name("ejected")])
+        if step == 2:
+            ejection.start()
+        is_killed = run(command, moment, check=step != 2)
+        if step == 2:
+            ejection.join()
+            slot.with_name("ejected").rename(slot)
+        if not is_killed:
+            return None
+        found = outputs(out)
+        midway.append(found != before)
+        wrong = [f"{name} is lost" for name in before.keys() - found.keys()]
+        for name, content in found.items():
+            if content not in (before.get(name), after.get(name)):
+                wrong += [f"{name} is neither old nor new"] * (not is_whole_view(name, content))
+        if not places(before) <= places(found) <= places(after):
+            wrong.append("a row has lost its GPS, or has another photo's")
+        run(command)
+        return wrong + differing(outputs(out), after)
+
+    for step in range(len(steps)):
+        durations.append(timed(start(step)))
+        states.append(outputs(out))
+        shutil.rmtree(kept := out.with_name(f"after-{step + 1}"), ignore_errors=True)
+        shutil.copytree(out, kept)
+    faults = count_faults("segment", kills, trial)
+    print(f"{sum(midway)} of those kills came after the run had changed a file")
+    return faults
+
+
+def is_whole_view(name: str, content: object) -> bool:
+    """A file about every photo may show a run that is part done, but is never part written."""
+    endings = {"results.csv": b"\r\n", "report.html": b"</html>", COCO: b"]}"}
+    return name in endings and content.endswith(endings[name])
+
+
+def places(files: dict[str, object]) -> set[tuple[str, str]]:
+    rows = csv.DictReader(files.get("results.csv", b"").decode().splitlines())
+    return {(row["photo"], row["latitude"]) for row in rows}
 
 
 if __name__ == "__main__":
@@ -80,6 +181,10 @@ if __name__ == "__main__":
     data, config = args.work / "data", args.work / "settings.yaml"
     write_scenes(data, sites=3, photos_a_site=20, size=(600, 400))
     config.write_text(json.dumps(SETTINGS | {"hard_validation": False}))
-    faults = trial(["segment", data / "images"], args.work / "out", args.segment)
-    faults += trial(["train", data, "--config", config], args.work / "model", args.train)
+    cards = write_cards(data / "images", args.work)
+    faults = kill_segmenting(cards, args.work / "slot", args.work / "out", args.segment)
+    if args.train:
+        model = args.work / "model"
+        command = csda("train", data, "--config", config, "-o", model)
+        faults += kill_training(command, model, args.train)
     sys.exit(faults > 0)

@@ -10,8 +10,10 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 from typing import get_args
 
+import numpy as np
 from cards import SIZES, write_card
 
 from csda.choices import SaveKind
@@ -97,16 +99,43 @@ def outputs(args: argparse.Namespace) -> None:
 
 def scale(args: argparse.Namespace) -> None:
     out = args.work / "out"
-    for size, count in (("45MP", 200), ("45MP", 2000), ("640", 10_000)):
-        command = (*CSDA, "segment", write_card(args.work, size, count, args.photos), "-o", out)
-        (seconds, peak), (again, _) = measure(*command, out=out), measure(*command)
+    for size, count in (("45MP", 200), ("45MP", 2000)):
+        card = write_card(args.work, size, count, args.photos, linked=True)
+        seconds, peak = measure(*CSDA, "segment", card, "-o", out, out=out)
+        print(f"{count} photos, {size}: {seconds:.1f} s, {peak:.0f} MB", flush=True)
+
+
+def record(args: argparse.Namespace) -> None:
+    """A finished folder of 10,000 photos, which is kept: the same run again, and one correction."""
+    from csda.batch.folder import OutputFolder
+
+    card = write_card(args.work, "640", 10_000, args.photos)
+    for save in args.save:
+        out = args.work / f"record-{save}"
+        command = (*CSDA, "segment", card, "-o", out, "--save", save.removesuffix("nothing"))
+        measure(*command)
+        again = [measure(*command)[0] for _ in range(5)]
+        first, later = [], []
+        for _ in range(5):
+            with OutputFolder(out) as folder:
+                for times, mask in ((first, np.tri(640, dtype=bool)), (later, None)):
+                    start = time.perf_counter()
+                    folder.correct("05000.jpg", mask)
+                    times.append(time.perf_counter() - start)
         print(
-            f"{count} photos, {size}: {seconds:.1f} s, {peak:.0f} MB; again, {again:.2f} s",
+            f"10,000 photos, saving {save}: the run again {median(again):.2f} s; one photo's "
+            f"update {median(later):.2f} s, and {median(first):.2f} s with opening the folder",
             flush=True,
         )
 
 
-PARTS = {"side-by-side": side_by_side, "start-up": start_up, "outputs": outputs, "scale": scale}
+PARTS = {
+    "side-by-side": side_by_side,
+    "start-up": start_up,
+    "outputs": outputs,
+    "scale": scale,
+    "record": record,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -116,6 +145,9 @@ if __name__ == "__main__":
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--plain", nargs="*", default=list(SIZES), help="sizes for the slow script")
+    parser.add_argument(
+        "--save", nargs="+", default=["nothing", "coco,cvat,yolo"], help="for record"
+    )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     options = parser.parse_args()
     for part in options.parts:

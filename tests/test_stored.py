@@ -178,3 +178,6 @@ def test_a_stored_review_without_its_list_gives_only_what_was_accepted(stored):
     assert [example.name for example in load_data(stored / "review").examples] == [
         "site-2__0001.jpg"
     ]
+    (stored / "review-cvat-1/csda-review.json").unlink()
+    with pytest.raises(csda.CsdaError, match="only the model's own outlines"):
+        load_data(stored / "review-cvat-1")

@@ -87,6 +87,11 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
     write_atomic(path, csv_bytes(columns, rows))
 
 
+def owner_file(folder: Path, command: str) -> Path:
+    """Its presence says that `command` made the folder."""
+    return folder / STATE_FOLDER / f"{command}.owner"
+
+
 @contextmanager
 def claim_folder(
     folder: Path, command: str, own_names: Sequence[str] = (), inputs: Iterable[Path] = ()
@@ -101,7 +106,7 @@ def claim_folder(
         inputs: What the run reads, and so must not replace.
     """
     state = folder / STATE_FOLDER
-    owner = state / f"{command}.owner"
+    owner = owner_file(folder, command)
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file. Give a new or empty folder to -o.")
     if folder.exists() and not owner.exists():

@@ -19,7 +19,7 @@ from csda.corrections.proposals import (
 from csda.datasets.example import Dataset, Example
 from csda.datasets.layouts.listing import Entry, Listing
 from csda.errors import PhotoError, name_some
-from csda.files import fingerprint
+from csda.files import fingerprint, owner_file
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.photos.copies import near_pairs, photo_signature
 from csda.photos.decode import Photo
@@ -63,6 +63,10 @@ def find_reviewed(base: Path, listing: Listing, foreground: str | None) -> dict[
     A label with an unknown class, or with another photo's mark, becomes a problem.
     """
     declared = {found.key for found in listing.declared} | set(listing.mask_names.values())
+    # A format may lose the marks, and a CVAT folder of format 1 has none.
+    is_all_ours = not declared.isdisjoint({MARK, ACCEPTED}) or (
+        listing.layout == "CVAT" and owner_file(base, "review").exists()
+    )
     blade = {BLADE_NAME, *(word.strip().casefold() for word in (foreground or "").split(","))}
     lists, reviewed = cache(read_list), {}
     marks: dict[Path, Proposal | None] = {}
@@ -76,7 +80,7 @@ def find_reviewed(base: Path, listing: Listing, foreground: str | None) -> dict[
         listed = {n: p for up in folders if (one := lists(up)) for n, p in one.proposals.items()}
         proposal = mark or (_listed(entry.photo, listed) if listed else None)
         is_marked = bool(mark or (entry.drawing and ACCEPTED in entry.drawing.notes))
-        if entry.source is None or not (proposal or is_marked or MARK in declared):
+        if entry.source is None or not (proposal or is_marked or is_all_ours):
             continue
         if mark and not _is_photo_of(mark, entry.photo, marked_photos):
             listing.problems.append(
