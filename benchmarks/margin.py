@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from csda import Segmenter
-from csda.batch.pictures import MARGIN_SHARE
 from csda.datasets.example import BACKGROUND, BLADE, Example
 from csda.datasets.load import load_dataset
 from csda.datasets.splits import assign_splits
+from csda.inference.region import MARGIN_SHARE
 
 
 def edge_distances(segmenter: Segmenter, example: Example) -> np.ndarray:

@@ -8,9 +8,12 @@ Loss = Literal["delta", "log", "product"]
 Device = Literal["auto", "cpu", "cuda"]
 Edges = Literal["fast", "fine"]
 SaveKind = Literal[
-    "overlay", "cutout", "probability", "colorspace", "coco", "labelme", "cvat", "yolo"
+    "overlay", "cutout", "probability", "colorspace", "coco", "labelme", "cvat", "yolo", "tiles"
 ]
+Fault = Literal["blurred", "dark", "burnt", "cut-off"]
 ReviewFormat = Literal["labelme", "cvat"]
 Step = Literal["snap-edges", "second-look", "drop-specks", "fill-holes", "forest"]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]
+
+TILE_SIZE = 1024

@@ -16,10 +16,10 @@ from pycocotools.coco import COCO
 
 import csda
 from csda.batch.job import Job
-from csda.batch.pictures import default_margin
 from csda.choices import SaveKind
 from csda.datasets.load import load_dataset
 from csda.errors import DataError, SettingsError
+from csda.inference.region import default_margin
 
 ALL = get_args(SaveKind)
 XMP = b'<x tiff:Orientation="6" drone-dji:GimbalYawDegree="+12.5"/>'

@@ -66,6 +66,32 @@ def test_the_tables_count_each_folder_and_give_each_failure_its_cause(page):
     assert cells(page, "#failed") == [["T02/cut.jpg", "the file is cut short"]]
 
 
+def test_what_to_fly_again_is_listed_by_folder_and_cause(visit, tmp_path):
+    write_report(tmp_path, [])
+    faults = {
+        "T01/a.jpg": ["blurred"],
+        "T01/b.jpg": [],
+        "T01/c.jpg": ["blurred"],
+        f"<i>/{HOSTILE[0]}": ["dark", "cut-off"],
+    }
+    shown = [
+        Shown(name, 0.9, False, 0.2, "preview.jpg", Preview(64, 48, 24, ""), causes)
+        for name, causes in faults.items()
+    ]
+    report = segmentation_report(shown, {}, {"<b>.MP4": "video", "a.DNG": "image"})
+    (tmp_path / "report.html").write_text(report, encoding="utf-8")
+    page = visit(tmp_path / "report.html", width=360)
+    assert cells(page, "#fly-again") == [
+        ["<i>", "dark, cut-off", "1", HOSTILE[0]],
+        ["T01", "blurred", "2", "a.jpg, c.jpg"],
+    ]
+    assert page.locator(".skipped p").all_text_contents() == ["<b>.MP4", "a.DNG"]
+    assert fits_the_window(page)
+    page.click("#fly-again a[data-folder=T01]")
+    assert names(page) == ["T01/a.jpg", "T01/c.jpg"]
+    assert page.locator("#tiles figcaption").first.inner_text().endswith("blurred")
+
+
 def test_photos_are_grouped_sorted_and_filtered(page):
     assert names(page) == ["T01/missed.jpg", "T01/b.jpg", "T02/a.jpg", "T01/a.jpg"]
     page.select_option("#order", "Smallest blade first")

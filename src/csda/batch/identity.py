@@ -9,7 +9,7 @@ from pathlib import Path
 
 from csda.batch.folder import OutputFolder
 from csda.batch.names import bare_stem, output_stems
-from csda.batch.record import SEARCHED, UNREADABLE
+from csda.batch.record import SEARCHED, SKIPPED, UNREADABLE, VIDEOS
 from csda.batch.row import Row
 from csda.batch.stamps import stamp_photo
 from csda.errors import OutputError, PhotoError
@@ -29,8 +29,14 @@ class Match:
         failed: Folders that cannot be listed and finished photos that cannot be read, with the
             cause. Their results stand.
         notes: What the record should note of the search, by topic.
+        root, prefix: The search's root as a source, and how the names of its new photos begin.
+        places, closed: As sources, what was given as PHOTOS, and the folders that cannot be listed.
     """
 
+    root: str
+    prefix: str
+    places: list[str]
+    closed: dict[str, str]
     rows: list[Row] = field(default_factory=list)
     retired: list[Row] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
@@ -41,8 +47,7 @@ def match_photos(
     folder: OutputFolder, search: Search, given: Sequence[Path], prune: bool = False
 ) -> Match:
     """Raises `OutputError` if another card's results hold a name that this run needs."""
-    known, match = dict(folder.rows), Match()
-    root = path_from(folder.path, search.root)
+    known, root = dict(folder.rows), path_from(folder.path, search.root)
     searched = folder.record.note(SEARCHED)
     prefix = _prefix(root, searched)
     by_source = {row.source: row.photo for row in known.values()}
@@ -51,22 +56,21 @@ def match_photos(
         source = f"{root}/{photo}"
         name = by_source.get(source, prefix + photo)
         if sources.setdefault(name, source) != source:
-            raise _another_card(folder, name)
+            raise another_card(folder, name)
 
     inside = [Path(os.path.relpath(path, search.root)).as_posix() for path in given]
     places = [posixpath.normpath(f"{root}/{path}") for path in inside]
     closed = {posixpath.normpath(f"{root}/{name}"): name for name in search.unreadable}
+    match = Match(root, prefix, places, closed)
     if prune:
         for row in list(known.values()):
-            if row.photo in sources or _is_below(row.source, list(closed)):
-                continue
-            if _is_below(row.source, places) or _is_gone(folder, row.source):
+            if row.photo not in sources and is_prunable(folder, match, row.source):
                 match.retired.append(known.pop(row.photo))
 
     stems = _stems_for_new(folder, sources, known)
     for name, source in sources.items():
         if name in known:
-            _compare(folder, known[name], source, match, prune)
+            compare(folder, known[name], source, match, prune)
         else:
             match.rows.append(Row(name, source, stems[name]))
 
@@ -76,13 +80,28 @@ def match_photos(
     unreadable = {
         source: note
         for source, note in folder.record.note(UNREADABLE).items()
-        if not (prune if _is_gone(folder, source) else _is_below(source, places))
+        if not (prune if is_gone(folder, source) else _is_below(source, places))
     }
     for source, name in closed.items():
         match.failed[prefix + name] = search.unreadable[name]
         unreadable[source] = prefix + name, search.unreadable[name]
-    match.notes = {SEARCHED: searched, UNREADABLE: unreadable}
+    skipped = {} if prune else folder.record.note(SKIPPED)
+    skipped |= {prefix + name: "image" for name in search.unsupported}
+    read = folder.record.note(VIDEOS)
+    skipped |= {
+        prefix + name: "video" for name in search.skipped_videos if prefix + name not in read
+    }
+    for name in search.videos:
+        skipped.pop(prefix + name, None)
+    match.notes = {SEARCHED: searched, UNREADABLE: unreadable, SKIPPED: skipped}
     return match
+
+
+def is_prunable(folder: OutputFolder, match: Match, source: str) -> bool:
+    """Whether a file that the search did not find is gone or excluded, and not just elsewhere."""
+    if _is_below(source, list(match.closed)):
+        return False
+    return _is_below(source, match.places) or is_gone(folder, source)
 
 
 def path_from(folder: Path, target: Path) -> str:
@@ -110,11 +129,11 @@ def _stems_for_new(
     for name in new:
         owner = owners.get(comparable(bare_stem(name)))
         if owner and posixpath.dirname(owner.source) != posixpath.dirname(sources[name]):
-            raise _another_card(folder, name)
+            raise another_card(folder, name)
     return output_stems(new, (row.stem for row in known.values()))
 
 
-def _compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bool) -> None:
+def compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bool) -> None:
     """Sort out a photo whose name the record has: is its file still the same?"""
     path = os.path.join(folder.path, source)  # noqa: PTH118 - as with os.stat, for speed.
     try:
@@ -135,9 +154,9 @@ def _compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: b
             times = {row.capture.time, _capture_time(path)} - {None}
             is_refused = len(times) > 1 and not prune
         else:
-            is_refused = not (prune and _is_gone(folder, row.source))
+            is_refused = not (prune and is_gone(folder, row.source))
         if is_refused:
-            raise _another_card(folder, row.photo)
+            raise another_card(folder, row.photo)
     match.retired.append(row)
     match.rows.append(Row(row.photo, source, row.stem))
 
@@ -154,7 +173,7 @@ def _is_below(source: str, places: Sequence[str]) -> bool:
     return any(path.startswith(f"{up}/") and not path.startswith(f"{up}/../") for up in places)
 
 
-def _is_gone(folder: OutputFolder, source: str) -> bool:
+def is_gone(folder: OutputFolder, source: str) -> bool:
     """A file that may be there behind an error is not gone."""
     try:
         (folder.path / source).stat()
@@ -163,7 +182,7 @@ def _is_gone(folder: OutputFolder, source: str) -> bool:
     return False
 
 
-def _another_card(folder: OutputFolder, photo: str) -> OutputError:
+def another_card(folder: OutputFolder, photo: str) -> OutputError:
     return OutputError(
         f"{folder.path} holds the results of another photo under the name of {photo}, probably "
         "from another card. Give a new or empty folder to -o."

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from csda.batch.columns import gimbal_columns
 from csda.batch.masks import Correction
 from csda.batch.row import Row
 from csda.batch.stamps import stamp_photo
 from csda.batch.update import Outcome, Task, read_photo, update_photo
 from csda.choices import Device, Edges
 from csda.files import fingerprint
+from csda.inference.quality import JUDGED_SIDE
 from csda.inference.segmenter import Segmenter
 from csda.model.folder import CONFIG, ONNX, locate, read_model_file
 from csda.photos.capture import read_capture
@@ -52,6 +54,8 @@ class Job:
         if not row.has_mask and (correction := self.corrections.get(stamp.fingerprint)):
             row = replace(row, imported=correction.fingerprint if correction.photo else None)
         try:
+            if row.recipe.quality and self.edges == "fast":
+                photo.load(JUDGED_SIDE)  # One decode serves the network too.
             result = self.segmenter.segment(photo)
             row = replace(
                 row,
@@ -63,6 +67,7 @@ class Job:
                 height=photo.size[1],
                 confidence=result.confidence,
                 is_doubtful=result.needs_review,
+                columns=row.columns | gimbal_columns(photo.xmp),
             )
             found = replace(task, row=row, mask=result.runs, correction=correction)
             return update_photo(self.out, found, result)

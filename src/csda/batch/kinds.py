@@ -8,14 +8,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from csda.batch import pictures
+from csda.batch.hand_off import HandOff
 from csda.batch.png import mask_png
 from csda.batch.row import Row
 from csda.choices import SaveKind
+from csda.files import csv_bytes
 from csda.inference.result import Result
 from csda.inference.runs import Runs
 
 Files = dict[str, bytes]
 """By path in the output folder. A name without a slash is a part that the record keeps."""
+
+TILE_COLUMNS = ("tile", "photo", "left", "top", "right", "bottom")
 
 
 @dataclass
@@ -40,6 +44,12 @@ class Subject:
     def mask(self) -> np.ndarray:
         return self.found.mask if self.found else self.runs.to_mask()
 
+    @cached_property
+    def hand_off(self) -> HandOff:
+        recipe = self.row.recipe
+        result = replace(self.result, confidence=1.0) if recipe.cut_all else self.result
+        return HandOff(result, recipe.margin)
+
 
 class Kind(NamedTuple):
     """A kind of `--save`. Its files lie in the folder of its name.
@@ -59,9 +69,19 @@ def _overlay(subject: Subject) -> Files:
 
 
 def _cutout(subject: Subject) -> Files:
-    recipe = subject.row.recipe
-    result = replace(subject.result, confidence=1.0) if recipe.cut_all else subject.result
-    return {f"cutout/{subject.row.stem}.jpg": pictures.cutout_jpeg(result, recipe.margin)}
+    return {f"cutout/{subject.row.stem}.jpg": subject.hand_off.cutout()}
+
+
+def _tiles(subject: Subject) -> Files:
+    """With the photo's lines of the table, as its part."""
+    row, files, lines = subject.row, {}, []
+    for box, content in subject.hand_off.tiles(
+        row.recipe.tile_size, row.recipe.tile_overlap
+    ).items():
+        name = f"tiles/{row.stem}_x{box[0]}_y{box[1]}.jpg"
+        files[name] = content
+        lines.append(dict(zip(TILE_COLUMNS, (name, row.photo, *box), strict=True)))
+    return files | {"tiles": csv_bytes(TILE_COLUMNS, lines)}
 
 
 def _probability(subject: Subject) -> Files:
@@ -91,6 +111,7 @@ JOINED: tuple[SaveKind, ...] = ("coco", "cvat", "yolo")
 KINDS: dict[str, Kind] = {
     "overlay": Kind("photo", _overlay),
     "cutout": Kind("photo", _cutout),
+    "tiles": Kind("photo", _tiles),
     "probability": Kind("network", _probability),
     "colorspace": Kind("network", _colorspace, follows_mask=False),
     "labelme": _export("labelme"),

@@ -8,6 +8,8 @@ from csda.files import comparable
 
 RESULTS, REPORT = "results.csv", "report.html"
 MASKS, PREVIEWS, COPIES = "masks", "previews", "corrected"
+FRAMES = "frames"
+TILES_TABLE = "tiles/tiles.csv"
 EARLIER = "earlier"
 """Where results go that are no longer current, but that we cannot make again."""
 

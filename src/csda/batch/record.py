@@ -24,6 +24,10 @@ SEARCHED = "searched"
 """The note of folders that were given as PHOTOS: by their source, how their photos' names begin."""
 UNREADABLE = "unreadable"
 """The note of folders that could not be listed: by their source, a name and the cause."""
+SKIPPED = "skipped"
+"""The note of files that were not read: by their name, "image" or "video"."""
+VIDEOS = "videos"
+"""The note of videos that gave frames: a `videos.Video` by the name of each."""
 
 _SCHEMA = f"""
 CREATE TABLE rows (photo BLOB PRIMARY KEY, row TEXT NOT NULL);
@@ -161,7 +165,7 @@ class Record:
             Move(name, found and Stamp(*found), *places)
             for name, (found, *places) in self.note("moves").items()
         ]
-        _check_inside([path for move in moves for path in (move.name, *move[2:]) if path])
+        check_inside([path for move in moves for path in (move.name, *move[2:]) if path])
         return moves
 
     def set_moves(self, moves: Iterable[Move]) -> None:
@@ -205,16 +209,16 @@ def _read_row(text: str) -> Row:
     values["stamp"] = values["stamp"] and Stamp(*values["stamp"])
     values["preview"] = values["preview"] and Preview(*values["preview"])
     values["files"] = read_stamps(values["files"])
-    _check_inside([values["stem"]])
+    check_inside([values["stem"]])
     return Row(**values)
 
 
 def read_stamps(files: Mapping[str, Any]) -> dict[str, Stamp]:
-    _check_inside(files)
+    check_inside(files)
     return {name: Stamp(*stamp) for name, stamp in files.items()}
 
 
-def _check_inside(names: Iterable[str]) -> None:
+def check_inside(names: Iterable[str]) -> None:
     """A folder may come from a stranger, and we move and delete the files that it names."""
     for name in names:
         if name.startswith("/") or ".." in name or ":" in name or "\\" in name:

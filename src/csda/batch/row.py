@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from csda.batch.columns import Columns
 from csda.batch.names import copy_name, mask_name
 from csda.batch.stamps import Stamp
-from csda.choices import Edges, SaveKind
+from csda.choices import TILE_SIZE, Edges, SaveKind
 from csda.photos.capture import Capture
 from csda.reports.preview import Preview
 
@@ -18,7 +19,8 @@ class Recipe(NamedTuple):
     Attributes:
         model: A fingerprint of the model's files.
         version: Of csda.
-        cut_all: Whether the cutout of a photo that needs review loses its background too.
+        cut_all: Whether the cutout and tiles of a photo that needs review lose the background too.
+        quality: Whether the photo's quality is judged.
     """
 
     model: str = ""
@@ -27,6 +29,9 @@ class Recipe(NamedTuple):
     save: tuple[SaveKind, ...] = ()
     margin: int | None = None
     cut_all: bool = False
+    quality: bool = False
+    tile_size: int = TILE_SIZE
+    tile_overlap: int = 0
 
 
 @dataclass(frozen=True)
@@ -68,7 +73,7 @@ class Row:
     is_edited: bool = False
     is_complete: bool = True
     preview: Preview | None = None
-    columns: dict[str, str | float | None] = field(default_factory=dict)
+    columns: Columns = field(default_factory=dict)
     files: dict[str, Stamp] = field(default_factory=dict)
 
     @property
@@ -84,6 +89,12 @@ class Row:
     @property
     def needs_review(self) -> bool:
         return self.is_doubtful and not self.correction
+
+    @property
+    def faults(self) -> list[str] | None:
+        """Why it should be flown again. None where its quality was not judged."""
+        verdict = self.columns.get("quality")
+        return None if verdict is None else [] if verdict == "ok" else str(verdict).split()
 
     @property
     def fingerprint(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from csda.batch.columns import FURTHER
 from csda.batch.row import Row
 from csda.files import csv_bytes
 
@@ -13,7 +14,8 @@ COLUMNS = (
 
 def results_table(rows: Sequence[Row]) -> bytes:
     """A further column comes last, and only where some row has it."""
-    further = dict.fromkeys(column for row in rows for column in row.columns)
+    used = set().union(*(row.columns for row in rows))
+    further = [column for column in FURTHER if column in used]
     return csv_bytes((*COLUMNS, *further), map(_cells, rows))
 
 

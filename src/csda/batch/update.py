@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from csda.batch.columns import with_quality
 from csda.batch.kinds import Files, Subject, kinds_for
 from csda.batch.masks import Correction, pack
 from csda.batch.moves import Staged, stage
@@ -127,6 +128,11 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
     if task.keeps_earlier and row.mask in staged:
         aside.add(row.mask)
     is_complete = bool(fresh) or (row.is_complete and not lacking)
+    if subject.found:
+        quality = subject.found.quality if row.recipe.quality else None
+        row = replace(row, columns=with_quality(row.columns, quality))
+    elif is_changed and row.recipe.quality:
+        is_complete = False  # Until the photo is back, the verdict is that of the earlier mask.
     row = replace(row, preview=preview, files=stamps, is_complete=is_complete)
     return Outcome(row, before, staged, parts, frozenset(aside))
 

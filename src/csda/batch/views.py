@@ -1,9 +1,10 @@
 """The files that are about every photo. Each is a view of the record, and is replaced whole."""
 
-from csda.batch.kinds import JOINED
-from csda.batch.names import REPORT, RESULTS, preview_name
-from csda.batch.record import UNREADABLE, Record
+from csda.batch.kinds import JOINED, TILE_COLUMNS
+from csda.batch.names import REPORT, RESULTS, TILES_TABLE, preview_name
+from csda.batch.record import SKIPPED, UNREADABLE, Record
 from csda.batch.table import results_table
+from csda.files import csv_bytes
 from csda.reports.segmentation import Shown, segmentation_report
 
 
@@ -18,6 +19,7 @@ def make_views(record: Record) -> dict[str, bytes]:
             row.blade_fraction,
             preview_name(row.stem),
             row.preview,
+            row.faults,
         )
         for row in rows
         if row.preview
@@ -26,8 +28,12 @@ def make_views(record: Record) -> dict[str, bytes]:
     failed |= {row.photo: row.error for row in rows if row.error}
     views = {
         RESULTS: results_table(rows),
-        REPORT: segmentation_report(shown, failed).encode(errors="replace"),
+        REPORT: segmentation_report(shown, failed, record.note(SKIPPED)).encode(errors="replace"),
     }
+    if tiled := [row for row in rows if "tiles" in row.recipe.save]:
+        header = csv_bytes(TILE_COLUMNS, [])
+        lines = (part.removeprefix(header) for part in record.parts(tiled, "tiles"))
+        views[TILES_TABLE] = b"".join([header, *lines])
     for kind in JOINED:
         if exported := [row for row in rows if row.has_mask and kind in row.recipe.save]:
             from csda.batch.exports import joined_export  # Start-up time counts.

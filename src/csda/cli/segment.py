@@ -1,12 +1,13 @@
 """`csda segment`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Argument, Option
 
 import csda
-from csda.choices import SaveKind
+from csda.choices import TILE_SIZE, Fault, SaveKind
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
 from csda.errors import name_some
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def segment(
     photos: Annotated[
-        list[Path], Argument(metavar="PHOTOS...", help="Files or folders, searched at any depth.")
+        list[Path], Argument(metavar="PHOTOS...", help="Photos, videos, or folders at any depth.")
     ],
     out: options.Out,
     model: options.Model = None,
@@ -27,11 +28,22 @@ def segment(
     ] = None,
     margin: Annotated[
         int | None,
-        Option(metavar="PIXELS", help="Kept around the blade in a cutout. Scales by default."),
+        Option(metavar="PIXELS", help="Kept around the blade in cutouts and tiles."),
     ] = None,
     cut_all: Annotated[
         bool, Option("--cut-all", help="Cut out the photos that need review too.")
     ] = False,
+    tile_size: Annotated[int, Option(metavar="PIXELS", help="The side of a tile.")] = TILE_SIZE,
+    tile_overlap: Annotated[
+        int, Option(metavar="PIXELS", help="What neighbouring tiles share.")
+    ] = 0,
+    quality: Annotated[
+        bool, Option("--quality", help="List the blurred, dark, burnt and cut-off blades.")
+    ] = False,
+    video_every: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="Read videos too: the sharpest frame of each interval."),
+    ] = None,
     edges: options.Edges = "fast",
     exclude: Annotated[
         list[str] | None, Option(metavar="GLOB", help="Leave out matching files and folders.")
@@ -61,6 +73,10 @@ def segment(
             save=save or (),
             margin=margin,
             cut_all=cut_all,
+            tile_size=tile_size,
+            tile_overlap=tile_overlap,
+            quality=quality,
+            video_every=video_every,
             edges=edges,
             exclude=exclude or (),
             corrections=corrections,
@@ -81,10 +97,22 @@ def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
         say(f"{summary.needs_review} photos need review.")
     if summary.whole_cutouts:
         say(f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review.")
+    if summary.wholly_tiled:
+        say(
+            f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame."
+        )
+    if summary.fly_again:
+        counts = Counter(fault for faults in summary.fly_again.values() for fault in faults)
+        causes = ", ".join(f"{counts[fault]} {fault}" for fault in get_args(Fault) if counts[fault])
+        say(f"Fly again: {len(summary.fly_again)} photos ({causes}). The report lists them.")
+    elif summary.fly_again is not None:
+        say("No blade is blurred, dark, burnt or cut off.")
     if summary.corrected:
         say(f"{summary.corrected} masks are corrections.")
     if names := summary.unsupported:
         say(f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}")
+    if names := summary.skipped_videos:
+        say(f"Skipped {len(names)} videos, which --video-every 1 would read: {name_some(names)}")
     if summary.edited:
         say(f"Kept, because they were edited: {name_some(summary.edited, 20)}")
     say(f"Report: {summary.report}")

@@ -1,16 +1,15 @@
 """Whether the blade was photographed well. benchmarks/quality.py measures the verdicts."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from csda.choices import Fault
 from csda.inference.pose import measure_pose
 from csda.inference.runs import Runs
 from csda.inference.sharpness import Marks, measure_edge_width, measure_marks
 from csda.photos.decode import Photo
-
-Fault = Literal["blurred", "dark", "burnt", "cut-off"]
 
 JUDGED_SIDE = 960
 """The photo is shrunk to this, so that the limits scale with it and the sensor's noise fades."""

@@ -11,7 +11,6 @@ from csda.photos.decode import Box, Size
 
 MARGIN_SHARE = 0.02
 """The default margin, as a share of the photo's diagonal. benchmarks/margin.py measures it."""
-TILE_SIZE = 1024
 
 _MOST_SPANS = 1 << 18
 """How many are merged at a time, which bounds the memory that a wide margin takes."""

@@ -8,12 +8,13 @@ import numpy as np
 import simplejpeg
 from numpy.typing import ArrayLike
 
+from csda.choices import TILE_SIZE
 from csda.errors import SettingsError, check_count
 from csda.inference.confidence import DOUBTFUL
 from csda.inference.overlay import paint_overlay
 from csda.inference.postprocess import sigmoid
 from csda.inference.quality import Quality, judge_quality
-from csda.inference.region import TILE_SIZE, Region, default_margin
+from csda.inference.region import Region, default_margin
 from csda.inference.runs import Runs
 from csda.photos.decode import Box, Photo
 

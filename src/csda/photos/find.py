@@ -16,6 +16,7 @@ UNREAD_SUFFIXES = frozenset(
     {".dng", ".heic", ".heif", ".avif", ".jxl", ".jp2", ".gif"}
     | {".arw", ".cr2", ".cr3", ".iiq", ".nef", ".orf", ".raf", ".rw2"}
 )
+VIDEO_SUFFIXES = frozenset({".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".m2ts"})
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Search:
     """What a search found. Every name is a path below `root`, with forward slashes.
 
     Attributes:
+        videos, skipped_videos: Those that were asked for, and the others.
         unsupported: Images of a kind that we do not read.
         unreadable: Folders that could not be listed, with the cause.
         outputs: Folders that were left out, because csda wrote them.
@@ -31,18 +33,23 @@ class Search:
 
     root: Path
     photos: list[str] = field(default_factory=list)
+    videos: list[str] = field(default_factory=list)
+    skipped_videos: list[str] = field(default_factory=list)
     unsupported: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     outputs: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
 
 
-def find_photos(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Search:
+def find_photos(
+    paths: Sequence[Path], exclude: Sequence[str] = (), all_videos: bool = False
+) -> Search:
     """Find each real photo once, at any depth, leaving out our own output folders.
 
     Args:
         exclude: Patterns, in any letter case, for a file's or folder's name or its path below the
             root, which is the common parent of `paths`.
+        all_videos: Ask for the videos in the folders too, and not only for those among `paths`.
     """
     for path in paths:
         if not path.exists():
@@ -56,7 +63,11 @@ def find_photos(paths: Sequence[Path], exclude: Sequence[str] = ()) -> Search:
     walk = _Walk(Search(root), [pattern.lower().rstrip("/") for pattern in exclude])
     for path in given:
         walk.visit(path.relative_to(root).as_posix(), os.path.realpath(path), path.is_dir())
-    return walk.finish()
+    search, named = walk.finish(), {path.relative_to(root).as_posix() for path in given}
+    found, search.videos = sorted(search.videos), []
+    for name in found:
+        (search.videos if all_videos or name in named else search.skipped_videos).append(name)
+    return search
 
 
 def find_data_files(folder: Path) -> Search:
@@ -99,6 +110,8 @@ class _Walk:
             self.search.unsupported.append(name)
         elif self.is_data:
             self.search.others.append(name)
+        elif suffix in VIDEO_SUFFIXES:
+            self.search.videos.append(name)
 
     def _is_excluded(self, name: str) -> bool:
         return name != "." and any(

@@ -7,7 +7,6 @@ import numpy as np
 
 from csda.inference.result import Result
 from csda.inference.runs import Runs
-from csda.photos.decode import Size
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pictures import jpeg
 
@@ -45,17 +44,8 @@ def make_preview(result: Result) -> tuple[Preview, bytes]:
 
 def with_outline(preview: Preview, runs: Runs) -> Preview:
     """The picture holds no mask, so another mask needs only another outline."""
-    return preview._replace(outline=_svg_path(_shrink(runs, (preview.width, preview.height))))
-
-
-def _shrink(runs: Runs, size: Size) -> np.ndarray:
-    """The mask at a size no larger than its own, without making the full one."""
-    (full_width, full_height), (width, height) = runs.size, size
-    small_row = np.full(full_height, -1)
-    small_row[((np.arange(height) + 0.5) * full_height / height).astype(int)] = np.arange(height)
-    y, x = np.divmod(runs.flips, full_width + 1)
-    flips = small_row[y] * (width + 1) + np.rint(x * width / full_width).astype(int)
-    return Runs(size, flips[small_row[y] >= 0]).to_mask()
+    mask = runs.shrunk((preview.width, preview.height)).to_mask()
+    return preview._replace(outline=_svg_path(mask))
 
 
 def _svg_path(mask: np.ndarray) -> str:

@@ -17,6 +17,7 @@ class Shown(NamedTuple):
     Attributes:
         confidence: None where the mask is a correction.
         picture: The path of its preview, from the report's folder.
+        faults: Why it should be flown again. None where its quality was not judged.
     """
 
     photo: str
@@ -25,6 +26,7 @@ class Shown(NamedTuple):
     blade_fraction: float
     picture: str
     preview: Preview
+    faults: Sequence[str] | None = None
 
     @property
     def group(self) -> str:
@@ -35,8 +37,26 @@ class Shown(NamedTuple):
         return "no blade" if self.blade_fraction < SPECK else "confident"
 
 
-def segmentation_report(photos: Sequence[Shown], failed: Mapping[str, str]) -> str:
-    """The photos go in as data. The page's script draws only those that are scrolled to."""
+def to_fly_again(photos: Sequence[Shown]) -> dict[str, dict[str, list[str]]]:
+    """The file names of the photos with faults, by folder and then by cause."""
+    folders: dict[str, dict[str, list[str]]] = {}
+    for photo in photos:
+        if photo.faults:
+            folder, _, name = photo.photo.rpartition("/")
+            folders.setdefault(folder or ".", {}).setdefault(", ".join(photo.faults), []).append(
+                name
+            )
+    return folders
+
+
+def segmentation_report(
+    photos: Sequence[Shown], failed: Mapping[str, str], skipped: Mapping[str, str] | None = None
+) -> str:
+    """The photos go in as data. The page's script draws only those that are scrolled to.
+
+    Args:
+        skipped: "image" or "video", by the name of each file that was not read.
+    """
     groups = {photo.photo: photo.group for photo in photos} | dict.fromkeys(failed, "failed")
     folders: dict[str, Counter[str]] = defaultdict(Counter)
     for name, group in groups.items():
@@ -49,6 +69,7 @@ def segmentation_report(photos: Sequence[Shown], failed: Mapping[str, str]) -> s
             round(photo.blade_fraction, 4),
             quote(os.fsencode(photo.picture)),
             *photo.preview,
+            ", ".join(photo.faults or ()),
         )
         for photo in photos
     ]
@@ -57,5 +78,9 @@ def segmentation_report(photos: Sequence[Shown], failed: Mapping[str, str]) -> s
         total=Counter(groups.values()),
         folders=sorted(folders.items()),
         failed=sorted(failed.items()),
+        judged=sum(photo.faults is not None for photo in photos),
+        faulty=sum(bool(photo.faults) for photo in photos),
+        fly_again=to_fly_again(photos),
+        skipped=skipped or {},
         rows=rows,
     )

@@ -2,8 +2,8 @@
 const $ = (selector, within = document) => within.querySelector(selector);
 
 const photos = JSON.parse($("#rows").textContent).map(
-  ([name, status, confidence, share, picture, width, height, strip, outline]) => ({
-    name, status, confidence, share, picture, width, height, strip, outline,
+  ([name, status, confidence, share, picture, width, height, strip, outline, faults]) => ({
+    name, status, confidence, share, picture, width, height, strip, outline, faults,
     group: status === "to review" || status === "confident" ? "blade" : status,
     folder: name.slice(0, Math.max(0, name.lastIndexOf("/"))) || ".",
     ticked: false,
@@ -37,7 +37,8 @@ function figureOf(photo, view, onClick) {
   const note = $("span span", figure);
   const trust = photo.confidence === null ? "Corrected" : `Confidence ${photo.confidence.toFixed(2)}`;
   note.textContent = `${trust} · ${(100 * photo.share).toFixed(1)}% blade`;
-  note.classList.toggle("warning", photo.status === "to review");
+  if (photo.faults) note.append(` · ${photo.faults}`);
+  note.classList.toggle("warning", photo.status === "to review" || !!photo.faults);
   $("input", figure).checked = photo.ticked;
   $("input", figure).onchange = () => tick(photo);
   $("button", figure).onclick = onClick;
@@ -48,14 +49,16 @@ function press(buttons, value) {
   for (const button of buttons.children) button.setAttribute("aria-pressed", button.value === value);
 }
 
+const isIn = (photo, group) => (group === "fly again" ? photo.faults : photo.group === group);
+
 function list() {
   const folder = $("#folder").value;
   const inFolder = photos.filter((photo) => !folder || photo.folder === folder);
   for (const button of $("#groups").children) {
-    $("span", button).textContent = inFolder.filter((photo) => photo.group === button.value).length;
+    $("span", button).textContent = inFolder.filter((photo) => isIn(photo, button.value)).length;
   }
   press($("#groups"), group);
-  listed = inFolder.filter((photo) => photo.group === group).sort(ORDERS[$("#order").value]);
+  listed = inFolder.filter((photo) => isIn(photo, group)).sort(ORDERS[$("#order").value]);
   $("#tiles").replaceChildren();
   $("#end").textContent = listed.length ? "" : "No photos in this group.";
   addTiles();
@@ -127,11 +130,13 @@ for (const button of $("#views").children) {
   button.hidden = !VIEWS.includes(button.value);
   button.onclick = () => setView(button.value);
 }
-$("#folders").onclick = ({ target }) => {
-  if (!target.dataset.folder) return;
-  $("#folder").value = target.dataset.folder;
-  list();
-};
+for (const link of document.querySelectorAll("a[data-folder]")) {
+  link.onclick = () => {
+    $("#folder").value = link.dataset.folder;
+    if (link.closest("#fly-again")) group = "fly again";
+    list();
+  };
+}
 $("#folder").onchange = $("#order").onchange = list;
 $("#previous").onclick = KEYS.ArrowLeft;
 $("#next").onclick = KEYS.ArrowRight;
