@@ -21,8 +21,12 @@ def write_in_half_precision(model: Path, out: Path) -> None:
     weights = safetensors.numpy.load_file(model / WEIGHTS)
     weights |= {name: one.astype(np.float16) for name, one in weights.items() if one.size >= _SMALL}
     (out / WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+    (out / ONNX).write_bytes(halve((model / ONNX).read_bytes()))
 
-    network = onnx.load(model / ONNX)
+
+def halve(content: bytes) -> bytes:
+    """An ONNX file with its filters in float16."""
+    network = onnx.load_from_string(content)
     for tensor in network.graph.initializer:
         values, name = numpy_helper.to_array(tensor), tensor.name
         if values.dtype == np.float32 and values.size >= _SMALL:
@@ -30,4 +34,4 @@ def write_in_half_precision(model: Path, out: Path) -> None:
             # ONNX Runtime folds this when it loads the file.
             cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             network.graph.node.insert(0, cast)
-    onnx.save(network, out / ONNX)
+    return network.SerializeToString()

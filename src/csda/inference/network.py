@@ -47,5 +47,9 @@ class Network:
 
     def run(self, prepared: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """A prepared photo (3, S, S) to logits (h, w) and, where the model has one, Y (d, h, w)."""
-        logits, *colorspace = self._session.run(None, {"photo": prepared[None]})
+        logits, *colorspace = self.outputs(photo=prepared[None])
         return logits[0, 0], colorspace[0][0] if colorspace else None
+
+    def outputs(self, **inputs: np.ndarray) -> list[np.ndarray]:
+        """Those of any network, for its inputs by name."""
+        return list(self._session.run(None, inputs))

@@ -29,14 +29,21 @@ class _Outputs(nn.Module):
 def export_onnx(model: StackedModel, photo: Tensor) -> bytes:
     """One self-contained file, for prepared photos of this one's shape (3, S, S)."""
     names = ["logits"] if model.colorspace_net is None else ["logits", "colorspace"]
+    content = to_onnx(_Outputs(model), {"photo": photo[None]}, names)
+    check_export(content, model, photo)
+    return content
+
+
+def to_onnx(module: nn.Module, inputs: dict[str, Tensor], outputs: list[str]) -> bytes:
+    """Any module as one file, for inputs of these names and shapes."""
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Outputs(model).eval(),
-            (photo[None],),
-            input_names=["photo"],
-            output_names=names,
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
             opset_version=18,
             external_data=False,
             verbose=False,
@@ -50,7 +57,6 @@ def export_onnx(model: StackedModel, photo: Tensor) -> bytes:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     content: bytes = proto.SerializeToString()
-    check_export(content, model, photo)
     return content
 
 
