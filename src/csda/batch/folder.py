@@ -163,27 +163,32 @@ class OutputFolder:
             mask: bool (H, W), upright. None drops the correction for the model's mask.
         """
         with self.writing():
-            row = self.rows.get(photo)
-            if row is None or not row.has_mask:
-                raise OutputError(f"{self.path} holds no mask of {photo}.")
-            if mask is not None and mask.shape != (row.height, row.width):
-                raise DataError(f"The mask of {photo} must be {row.width}x{row.height}.")
-            models = self.model_mask(photo)
-            if mask is None and models is None:
-                raise OutputError(
-                    f"The model's mask of {photo} is not on record. Run csda segment on it again."
-                )
-            states = {name: self.examine(row, name)[0] for name in row.files}
-            task = Task(
-                replace(row, is_edited=False),
-                self._places(row),
-                models,
-                None if mask is None else Correction(Runs.from_mask(mask.astype(bool))),
-                frozenset(name for name in states if states[name] == "intact"),
-                keeps_earlier=row.is_edited or states[row.mask] == "edited",
+            runs = None if mask is None else Runs.from_mask(mask.astype(bool))
+            return self.commit_correction(photo, runs)
+
+    def commit_correction(self, photo: str, mask: Runs | None) -> Row:
+        """As `correct`, for a caller that is `writing` already."""
+        row = self.rows.get(photo)
+        if row is None or not row.has_mask:
+            raise OutputError(f"{self.path} holds no mask of {photo}.")
+        if mask is not None and mask.size != (row.width, row.height):
+            raise DataError(f"The mask of {photo} must be {row.width}x{row.height}.")
+        models = self.model_mask(photo)
+        if mask is None and models is None:
+            raise OutputError(
+                f"The model's mask of {photo} is not on record. Run csda segment on it again."
             )
-            self.commit([update_photo(self.path, task)], publish=True)
-            return self.rows[photo]
+        states = {name: self.examine(row, name)[0] for name in row.files}
+        task = Task(
+            replace(row, is_edited=False),
+            self._places(row),
+            models,
+            None if mask is None else Correction(mask),
+            frozenset(name for name in states if states[name] == "intact"),
+            keeps_earlier=row.is_edited or states[row.mask] == "edited",
+        )
+        self.commit([update_photo(self.path, task)], publish=True)
+        return self.rows[photo]
 
     @contextmanager
     def writing(self, inputs: Iterable[Path] = ()) -> Iterator[None]:
