@@ -2,7 +2,7 @@
 
 They come from generated photos. The model's threshold is set so that its masks are not uniform,
 and its report, which nothing reads, is left out for its size. `out-1` and `out-2` are the results
-of `card` in those formats, with a correction, a failure and GPS.
+of `card` in those formats, with a correction, a failure and GPS, and without their reports.
 """
 
 import csv

@@ -155,9 +155,10 @@ def test_a_full_disk_keeps_the_first_cards_gps(crew, monkeypatch):
 
 
 def test_a_record_that_cannot_grow_is_named_and_loses_nothing(crew, monkeypatch):
-    def connect_to_a_full_disk(*arguments, connect=sqlite3.connect, **options):
-        database = connect(*arguments, **options)
-        database.execute("PRAGMA max_page_count = 1")
+    def connect_to_a_full_disk(path, *arguments, connect=sqlite3.connect, **options):
+        database = connect(path, *arguments, **options)
+        if path != ":memory:":
+            database.execute("PRAGMA max_page_count = 1")
         return database
 
     crew.card("slot", FIRST)

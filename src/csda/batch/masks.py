@@ -43,7 +43,7 @@ def unpack(content: bytes) -> Runs:
 def looks_like(path: Path, runs: Runs) -> bool:
     """Whether a mask file is the picture that we write: white on blade, and black elsewhere."""
     with open_image(path) as image:
-        return np.array_equal(image.convert("L"), runs.to_mask() * np.uint8(255))
+        return np.array_equal(np.asarray(image.convert("L")), runs.to_mask() * np.uint8(255))
 
 
 def read_mask(path: Path, size: Size) -> Runs:

@@ -193,7 +193,10 @@ class Record:
         try:
             yield
         except sqlite3.Error as error:
-            raise OutputError(f"{self.path} cannot be read or written: {error}.") from None
+            raise OutputError(
+                f"{self.path} cannot be read or written: {error}. Check that its disk has room "
+                "and can be written to. If the file is damaged, give a new folder to -o."
+            ) from None
 
 
 def _key(photo: str) -> bytes:

@@ -98,9 +98,7 @@ def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
     if summary.whole_cutouts:
         say(f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review.")
     if summary.wholly_tiled:
-        say(
-            f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame."
-        )
+        say(f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame.")
     if summary.fly_again:
         counts = Counter(fault for faults in summary.fly_again.values() for fault in faults)
         causes = ", ".join(f"{counts[fault]} {fault}" for fault in get_args(Fault) if counts[fault])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from csda.batch.folder import OutputFolder
+from csda.batch.reader import FolderReader
 from csda.batch.row import Row
 from csda.choices import ReviewFormat
 from csda.commands.arguments import PathLike
@@ -64,7 +64,7 @@ def review(
     if worst is not None and (listed is not None or worst < 1):
         raise SettingsError("Give --worst with a number from 1, or --list, not both.")
     check_choice("--format", format or "labelme", ReviewFormat)
-    with OutputFolder(Path(results)) as folder:
+    with FolderReader(Path(results)) as folder:
         if not (rows := folder.rows):
             raise OutputError(
                 f"{results} holds no results. Give the folder that csda segment wrote."
@@ -77,7 +77,7 @@ def review(
 
 
 def _hand_out(
-    results: OutputFolder,
+    results: FolderReader,
     queue: list[Row],
     most: int | None,
     out: Path,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from csda.batch.folder import OutputFolder, is_output_folder
+from csda.batch.reader import FolderReader, is_output_folder
 from csda.choices import Unlabelled
 from csda.corrections.proposals import ACCEPTED
 from csda.corrections.truth import Truth, find_reviewed, keep_truth
@@ -56,7 +56,7 @@ def inspect_data(
 
 def _corrections_in(path: Path, site_level: int) -> Truth:
     examples, gone = [], []
-    with OutputFolder(path) as folder, folder.reading() as rows:
+    with FolderReader(path) as folder, folder.reading() as rows:
         for name, row in sorted(rows.items()):
             if not (mask := folder.correction_of(row)):
                 continue

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from csda.batch.folder import OutputFolder
+from csda.batch.reader import FolderReader
 from csda.batch.row import Row
 from csda.corrections.formats import Outlines, add_outlines, labelled_stems, to_outlines
 from csda.corrections.proposals import LIST, HandedOut, Proposal, write_list
@@ -31,7 +31,7 @@ class HandOut:
         failed: Photos that cannot be handed out, with the cause.
     """
 
-    out: OutputFolder
+    out: FolderReader
     folder: Path
     held: HandedOut
     chosen: dict[str, Path] = field(default_factory=dict)
