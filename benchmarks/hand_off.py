@@ -41,7 +41,10 @@ def contestants(args: argparse.Namespace, part: str, out: Path) -> dict[str, tup
     card = write_card(args.work, "20MP", args.count, args.photos)
     segment = (*CSDA, "segment", card, "-o", out)
     if part == "quality":
-        return {"csda": (*segment, "--quality"), "decoding": (HERE / "floor.py", card, "--full-size")}
+        return {
+            "csda": (*segment, "--quality"),
+            "decoding": (HERE / "floor.py", card, "--full-size"),
+        }
     if part == "many":
         return {"segment_many": ("-c", MANY, card), "the command": segment}
     if not (peer := args.work / "peer/peer.onnx").exists():

@@ -91,20 +91,44 @@ def test_other_kinds_of_photo_have_no_blocks():
     assert [Blocks.of(Photo(other)) for other in others] == [None] * len(others)
 
 
-def test_a_damaged_file_that_libjpeg_accepts_gives_its_pixels_or_no_blocks():
-    random, content = np.random.default_rng(2), saved(picture(), restart_marker_blocks=9)
-    compared = 0
-    for place in [*range(20, 700, 2), *random.integers(700, len(content), 200)]:
-        damaged = content[:place] + random.bytes(1) + content[place + 1 :]
-        try:
-            photo = Photo(damaged)
-            blocks, pixels = Blocks.of(photo), photo.pixels()
-        except UnreadablePhotoError:
-            continue
-        if blocks:
-            assert np.array_equal(Photo(blocks.cropped((0, 0, *photo.size))).pixels(), pixels)
+def smallest(content, by_blocks):
+    """The decode at 1/8 scale, or None where it is refused."""
+    try:
+        photo = Photo(content)
+        if by_blocks:
+            photo.load_blocks()
+        return photo.thumbnail(999).tolist()
+    except UnreadablePhotoError:
+        return None
+
+
+@pytest.mark.parametrize("options", KINDS.values(), ids=KINDS)
+def test_the_coarse_copy_is_exact_at_an_eighth(options):
+    content = saved(picture(), **options)
+    blocks = Blocks.of(Photo(content))
+    assert blocks.is_tidy
+    assert smallest(blocks.coarse(), False) == smallest(content, False)
+    assert not np.array_equal(luma(blocks.coarse()), luma(content))
+
+
+@pytest.mark.parametrize("restarts", [0, 9])
+def test_a_damaged_file_gives_the_pixels_or_the_refusal_of_libjpeg(restarts):
+    random = np.random.default_rng(2)
+    content = saved(picture(), restart_marker_blocks=restarts)
+    places = [*range(20, 700, 4), *random.integers(700, len(content), 100)]
+    changed = [content[:at] + random.bytes(1) + content[at + 1 :] for at in places]
+    cut = [content[:-n] + end for n in (2, 3, 4, 99, 5000) for end in (b"", b"\xff\xd9")]
+    refused = compared = 0
+    for damaged in (*changed, *cut, content.replace(b"\xff\xd1", b"\xff\xd5")):
+        expected = smallest(damaged, False)
+        assert smallest(damaged, True) == expected
+        refused += expected is None
+        if expected and (blocks := (photo := Photo(damaged)).load_blocks()):
+            assert np.array_equal(
+                Photo(blocks.cropped((0, 0, *photo.size))).pixels(), photo.pixels()
+            )
             compared += 1
-    assert compared > 100
+    assert min(refused, compared) > 20
 
 
 def test_a_real_dji_photo(real_data):

@@ -57,9 +57,7 @@ class HandOff:
 
     @cached_property
     def _blocks(self) -> "Blocks | None":
-        from csda.photos.blocks import Blocks  # Start-up time counts.
-
-        return Blocks.of(self.result.photo)
+        return self.result.photo.load_blocks()
 
 
 def _compressed(pixels: np.ndarray) -> bytes:

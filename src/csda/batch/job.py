@@ -54,8 +54,11 @@ class Job:
         if not row.has_mask and (correction := self.corrections.get(stamp.fingerprint)):
             row = replace(row, imported=correction.fingerprint if correction.photo else None)
         try:
+            # What the outputs need of the photo serves the network too, and saves a decode.
             if row.recipe.quality and self.edges == "fast":
-                photo.load(JUDGED_SIDE)  # One decode serves the network too.
+                photo.load(JUDGED_SIDE)
+            elif {"cutout", "tiles"} & {*row.recipe.save}:
+                photo.load_blocks()
             result = self.segmenter.segment(photo)
             row = replace(
                 row,

@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -16,6 +16,9 @@ import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from csda.errors import PhotoError
+
+if TYPE_CHECKING:
+    from csda.photos.blocks import Blocks
 
 MAX_PIXELS = 250_000_000
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
@@ -62,6 +65,7 @@ class Photo:
     def __init__(self, source: PhotoSource) -> None:
         self.content = b""
         self._decoded: dict[int, np.ndarray] = {}
+        self._blocks: Blocks | None = None
         self._name = _name(source)
         with _explained(self._name):
             if isinstance(source, np.ndarray):
@@ -106,6 +110,13 @@ class Photo:
         """Decode enough for `fitted`. Smaller sizes then come from that, with no second decode."""
         self._decode(self._shrink_for(fit(self.size, long_side)))
 
+    def load_blocks(self) -> "Blocks | None":
+        """The JPEG's own blocks, if it has them. They make a later decode at 1/8 scale cheap."""
+        from csda.photos.blocks import Blocks  # Start-up time counts.
+
+        self._blocks = self._blocks or Blocks.of(self)
+        return self._blocks
+
     def thumbnail(self, long_side: int) -> np.ndarray:
         """As `fitted`, but quicker: from the smallest decode so far, even if that is smaller."""
         pixels = self._decode(max(self._decoded, default=8))
@@ -130,8 +141,10 @@ class Photo:
         if shrink > min(self._decoded, default=shrink):
             self._decoded[shrink] = _halve(self._decode(shrink // 2))
         else:
+            blocks = self._blocks
+            content = blocks.coarse() if shrink == 8 and blocks and blocks.is_tidy else self.content
             with _explained(self._name):
-                self._decoded[shrink] = _decode_jpeg(self.content, self._stored_size, shrink)
+                self._decoded[shrink] = _decode_jpeg(content, self._stored_size, shrink)
         return self._decoded[shrink]
 
 

@@ -16,6 +16,9 @@ import numpy as np
 DC_TABLE = bytes([0, 0, 0, 12, *[0] * 12, *range(12)])
 """The DC codes that `write_blocks` uses: a difference's size, in four bits."""
 
+RESTART = 0xD0
+"""The first of the eight markers that take turns between restart intervals."""
+
 _END = 64
 """Coefficients in a block. The end-of-block symbol counts as all of them."""
 _WINDOW = 12
@@ -49,26 +52,29 @@ def symbol_table(definition: bytes) -> np.ndarray:
 
 
 @_compiled
-def unstuff(scan: np.ndarray) -> tuple[np.ndarray, list[int]]:
-    """A scan's bytes without their escapes, and the bit at which each restart interval starts."""
+def unstuff(scan: np.ndarray) -> tuple[np.ndarray, list[int], list[int]]:
+    """A scan's bytes without their escapes, and the place in bits and code of each marker."""
     plain = np.zeros(len(scan) // 4 * 4 + 512, np.uint8)
-    starts, read, written = [0], 0, 0
+    places = []
+    markers = []
+    read, written = 0, 0
     while read < len(scan) - 1:
         byte = scan[np.uint64(read)]
         read += 1
         if byte == 0xFF:
-            marker = scan[read]
+            marker = _signed(scan[read])
             if marker == 0xFF:  # Padding before a marker.
                 continue
             read += 1
-            if 0xD0 <= marker <= 0xD7:
-                starts.append(8 * written)
-                continue
             if marker:
+                places.append(8 * written)
+                markers.append(marker)
+                if RESTART <= marker < RESTART + 8:
+                    continue
                 break
         plain[np.uint64(written)] = byte
         written += 1
-    return plain, starts
+    return plain, places, markers
 
 
 @_compiled
@@ -126,15 +132,20 @@ def find_blocks(
 
 @_compiled
 def write_blocks(
-    words: np.ndarray, blocks: np.ndarray, mcus: np.ndarray, components: np.ndarray
+    words: np.ndarray, blocks: np.ndarray, mcus: np.ndarray, components: np.ndarray, flat: int
 ) -> np.ndarray:
-    """The scan, with its escapes, of some of the MCUs that `find_blocks` found."""
+    """The scan, with its escapes, of some of the MCUs that `find_blocks` found.
+
+    Args:
+        flat: So many blocks at the start of each MCU take their AC bits from the last MCU.
+    """
     # Only the pages that are written to take up memory.
     packed = np.empty(len(words) + len(mcus) * len(components) + 2, np.uint32)
     dc, state = np.zeros(components.max() + 1, np.int64), (0, 0)
     for mcu in mcus:
         for block, component in enumerate(components):
-            level, at, left = blocks[mcu, block, 0], blocks[mcu, block, 1], blocks[mcu, block, 2]
+            level, donor = blocks[mcu, block, 0], len(blocks) - 1 if block < flat else mcu
+            at, left = blocks[donor, block, 1], blocks[donor, block, 2]
             difference = level - dc[component]
             dc[component] = level
             size = _signed(_SIZES[abs(difference)])

@@ -28,6 +28,7 @@ class Header:
         end: Where in the file the scan starts.
     """
 
+    size: Size
     sampling: list[tuple[int, int]]
     quantisation: list[bytes]
     huffman: list[tuple[bytes, bytes]]
@@ -37,7 +38,8 @@ class Header:
     @classmethod
     def read(cls, content: bytes) -> "Header":
         """Any other kind of file raises ValueError, LookupError or struct.error."""
-        if simplejpeg.decode_jpeg_header(content)[2] != "YCbCr":
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
+        if colours != "YCbCr":
             raise ValueError("not in colour")
         found: dict[int, bytes] = {_HUFFMAN: b"", _QUANTISATION: b""}
         at = len(_START)
@@ -50,7 +52,10 @@ class Header:
         if frame[::3] != scan[::2]:
             raise ValueError("not in one scan")
         steps, codes = _tables(found[_QUANTISATION], False), _tables(found[_HUFFMAN], True)
+        if any(max(codes[table][16:]) > 15 for table in codes if table < _AC):
+            raise ValueError("a DC code for too many bits")
         return cls(
+            (width, height),
             [divmod(sampling, 16) for sampling in frame[1::3]],
             [steps[table] for table in frame[2::3]],
             [(codes[tables >> 4], codes[_AC | tables & 15]) for tables in scan[1::2]],
