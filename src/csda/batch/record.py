@@ -1,5 +1,6 @@
 """The record of an output folder, in SQLite. Every file in the folder follows from it."""
 
+import gc
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -138,7 +139,9 @@ class Record:
 
     def parts(self, rows: Iterable[Row], kind: str) -> list[bytes]:
         """In the order of those rows that have one."""
-        return list(filter(None, (self.part(row.photo, kind) for row in rows)))
+        query = "SELECT photo, content FROM parts WHERE kind = ?"
+        found = dict(self._database.execute(query, (kind,)))
+        return list(filter(None, (found.get(_key(row.photo)) for row in rows)))
 
     def corrections(self) -> dict[str, bytes]:
         """By the fingerprint of their photo, those of photos in `earlier/` included."""
@@ -180,7 +183,8 @@ class Record:
         if (version := self._value("PRAGMA data_version")) != self._seen:
             rows = (_read_row(text) for (text,) in self._database.execute("SELECT row FROM rows"))
             try:
-                self.rows = {row.photo: row for row in rows}
+                with _without_collecting():
+                    self.rows = {row.photo: row for row in rows}
             except (ValueError, TypeError, KeyError) as error:
                 raise OutputError(f"{self.path} cannot be read ({error}). Upgrade csda.") from None
             self._seen = version
@@ -199,6 +203,18 @@ class Record:
             ) from None
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some takes nearly half the time of reading 10,000."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _key(photo: str) -> bytes:
     """A file's name need not be valid Unicode, which SQLite's text must be."""
     return photo.encode(errors="surrogatepass")
@@ -206,8 +222,8 @@ def _key(photo: str) -> bytes:
 
 def _read_row(text: str) -> Row:
     values = json.loads(text)
-    recipe = Recipe(*values["recipe"])
-    values["recipe"] = recipe._replace(save=tuple(recipe.save))
+    model, version, edges, save, *others = values["recipe"]
+    values["recipe"] = Recipe(model, version, edges, tuple(save), *others)
     values["capture"] = Capture(*values["capture"])
     values["stamp"] = values["stamp"] and Stamp(*values["stamp"])
     values["preview"] = values["preview"] and Preview(*values["preview"])
