@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -96,27 +96,20 @@ def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
     # Left alone, FFmpeg and OpenCV print lines of their own for each damaged frame.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    # Absolute, so that FFmpeg takes no name for an address, and bytes, since it may be no Unicode.
+    video = cv2.VideoCapture(cast(str, os.fsencode(path.absolute())), cv2.CAP_FFMPEG)
     try:
-        file = path.open("rb")
-    except OSError as error:
-        raise UnreadablePhotoError(path, error.strerror or str(error)) from None
-    with file:
-        # Not by name, which FFmpeg could take for an address and OpenCV wants in UTF-8.
-        video = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
-        try:
-            if not video.isOpened():
-                raise UnreadablePhotoError(
-                    path, "it is no video, or its recording was not finished"
-                )
-            yield video
-        finally:
-            video.release()
+        if not video.isOpened():
+            raise UnreadablePhotoError(path, "it is no video, or its recording was not finished")
+        yield video
+    finally:
+        video.release()
 
 
 def _is_whole_mp4(path: Path) -> bool:
     """Whether the file's boxes end where it does. A trimmed MP4 counts frames that it hides."""
-    at, end = 0, path.stat().st_size
-    with path.open("rb") as file:
+    with suppress(OSError), path.open("rb") as file:  # Its card may have dropped out.
+        at, end = 0, file.seek(0, os.SEEK_END)
         while at < end:
             file.seek(at)
             header = file.read(16)
@@ -125,7 +118,8 @@ def _is_whole_mp4(path: Path) -> bool:
             if size < 8:
                 return False
             at += size
-    return at == end
+        return at == end
+    return False
 
 
 def _detail(pixels: np.ndarray) -> float:
