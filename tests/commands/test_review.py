@@ -110,6 +110,18 @@ def test_a_list_gives_just_its_photos(results, folder, tmp_path):
         csda.review(results, folder, listed=tmp_path / "list.txt")
 
 
+def test_a_list_gives_two_copies_of_one_file_when_it_names_both(tiny_model, scenes, tmp_path):
+    for name in ("card/a.jpg", "card/b.jpg"):
+        (tmp_path / "card").mkdir(exist_ok=True)
+        shutil.copy(scenes / "images/site-1/0001.jpg", tmp_path / name)
+    csda.segment(tmp_path / "card", tmp_path / "out", model=tiny_model)
+    (tmp_path / "list.txt").write_text("a.jpg\nb.jpg\n")
+    csda.review(tmp_path / "out", tmp_path / "fixes", listed=tmp_path / "list.txt")
+    assert photos_in(tmp_path / "fixes") == ["a.jpg", "b.jpg"]
+    save_in_labelme(tmp_path / "fixes/b.json", shapes=[box_shape()])
+    assert [example.name for example in load_data(tmp_path / "fixes").examples] == ["b.jpg"]
+
+
 def test_only_changed_or_accepted_outlines_are_truth(results, folder, tmp_path):
     csda.review(results, folder)
     with pytest.raises(DataError, match="only the model's own outlines"):

@@ -31,7 +31,7 @@ def test_the_outline_lies_on_the_blade_in_the_picture():
 def test_the_colorspace_lies_below_the_photo():
     y = np.ones((4, 8, 8)) * np.array([1, 0, 0, 1])[:, None, None]
     preview, picture = preview_of(np.zeros((64, 128), bool), y)
-    assert preview == (128, 64, 32, "")
+    assert preview == (128, 64, 32, "", 4)
     assert picture[80, [30, 100]].ravel().tolist() == pytest.approx([255, 0, 0, 0, 255, 0], abs=3)
 
 

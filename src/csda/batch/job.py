@@ -12,10 +12,9 @@ from csda.batch.row import Row
 from csda.batch.stamps import stamp_photo
 from csda.batch.update import Outcome, Task, read_photo, update_photo
 from csda.choices import Device, Edges
-from csda.files import fingerprint
 from csda.inference.quality import JUDGED_SIDE
 from csda.inference.segmenter import Segmenter
-from csda.model.folder import CONFIG, ONNX, locate, read_model_file
+from csda.model.folder import model_fingerprint, model_name
 from csda.photos.capture import read_capture
 from csda.photos.decode import UnreadablePhotoError
 
@@ -40,8 +39,7 @@ class Job:
         return Segmenter(self.model, device=self.device, edges=self.edges, threads=1)
 
     def model_fingerprint(self) -> str:
-        files = (read_model_file(locate(self.model), name) for name in (CONFIG, ONNX))
-        return fingerprint("".join(map(fingerprint, files)).encode())
+        return model_fingerprint(self.model)
 
     def __call__(self, task: Task) -> Outcome:
         row, correction, path = task.row, task.correction, task.paths[0]
@@ -64,7 +62,7 @@ class Job:
                 row,
                 stamp=stamp,
                 capture=read_capture(photo.exif),
-                model=f"{locate(self.model).name}@{row.recipe.model[:8]}",
+                model=model_name(self.model, row.recipe.model),
                 error=None,
                 width=photo.size[0],
                 height=photo.size[1],

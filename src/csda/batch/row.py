@@ -7,6 +7,7 @@ from csda.batch.columns import Columns
 from csda.batch.names import copy_name, mask_name
 from csda.batch.stamps import Stamp
 from csda.choices import TILE_SIZE, Edges, SaveKind
+from csda.files import fingerprint
 from csda.photos.capture import Capture
 from csda.reports.preview import Preview
 
@@ -100,6 +101,11 @@ class Row:
     def fingerprint(self) -> str:
         """Of the photo's file. Empty if that has never been read."""
         return self.stamp.fingerprint if self.stamp else ""
+
+    @property
+    def key(self) -> str:
+        """Stands for this name with this content, in an address or a file's name."""
+        return fingerprint(f"{self.photo}\0{self.fingerprint}".encode(errors="surrogatepass"))
 
     @property
     def mask(self) -> str:

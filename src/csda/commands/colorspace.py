@@ -25,10 +25,12 @@ from csda.errors import (
 from csda.evaluation.separability import ClassSums, Separability, label_at, standard_colorspaces
 from csda.files import claim_folder, remove_folder, write_atomic, write_json
 from csda.inference.segmenter import Segmenter
+from csda.model.folder import model_name
 from csda.model.methods import METHODS
 from csda.photos.decode import fit
 from csda.photos.find import PHOTO_SUFFIXES, find_photos
 from csda.progress import Progress, silent
+from csda.reports.about import About, counted_in, today
 from csda.reports.colorspace import channel_pictures
 from csda.reports.colorspace_page import ShownPhoto, colorspace_report
 from csda.reports.colorspace_rows import figure_row, side_by_side
@@ -59,6 +61,7 @@ class _Drawn(NamedTuple):
     """`label` and `colours` are at the size of Y, so that waiting results stay small."""
 
     pictures: list[np.ndarray]
+    dims: int
     label: np.ndarray | None
     colours: dict[str, np.ndarray]
 
@@ -83,10 +86,18 @@ def colorspace(
     if METHODS[method := segmenter.config.settings.method].colorspace_net is None:
         raise ModelError(f"{model} is a {method} model, which has no colorspace.")
     sources, unreadable = _find(as_paths(photos), split, foreground, unlabelled, progress)
+    settings = segmenter.config.settings
+    about = About(
+        counted_in(len(sources), (path.resolve() for path in as_paths(photos))),
+        model_name(model),
+        f"{method} with the {settings.loss} loss, --split {split}",
+        today(),
+    )
     with claim_folder(out, "colorspace", inputs=(source.photo for source in sources)):
         for name in _FOLDERS:
             remove_folder(out / name)
-        return _draw_all(segmenter, sources, out, ColorspaceSummary(failed=unreadable), progress)
+        summary = ColorspaceSummary(failed=unreadable)
+        return _draw_all(segmenter, sources, out, summary, about, progress)
 
 
 def _find(
@@ -120,18 +131,19 @@ def _draw_all(
     sources: Sequence[_Source],
     out: Path,
     summary: ColorspaceSummary,
+    about: About,
     progress: Progress,
 ) -> ColorspaceSummary:
     stems = output_stems([source.name for source in sources])
     sums: dict[str, ClassSums] = defaultdict(ClassSums)
-    shown, every = [], -(-len(sources) // _MOST_SHOWN)
+    shown, dims, every = [], 1, -(-len(sources) // _MOST_SHOWN)
     outcomes = map_in_threads(partial(_draw, segmenter), sources)
     for index, (source, drawn) in enumerate(zip(sources, outcomes, strict=True)):
         progress("Drawing", index + 1, len(sources))
         if isinstance(drawn, str):
             summary.failed[source.name] = drawn
             continue
-        summary.photos += 1
+        summary.photos, dims = summary.photos + 1, drawn.dims
         for folder, picture in zip(_FOLDERS, drawn.pictures, strict=True):
             png = cv2.imencode(".png", picture[..., ::-1])[1].tobytes()
             write_atomic(out / folder / f"{stems[source.name]}.png", png)
@@ -142,12 +154,14 @@ def _draw_all(
                 sums[name].add(colours, drawn.label)
     summary.spaces = {name: found for name in sums if (found := sums[name].separability())}
     page = colorspace_report(
+        about,
         summary.photos,
         shown,
         summary.spaces,
         sums["Y"].histograms,
         summary.failed,
         labelled=sources[0].read_label is not None,
+        dims=dims,
     )
     write_atomic(out / REPORT, page)
     write_json(out / "colorspace.json", asdict(summary))
@@ -166,7 +180,7 @@ def _draw(segmenter: Segmenter, source: _Source) -> _Drawn | str:
     channels = side_by_side(channel_pictures(y), fit(result.photo.size, _LONG_SIDE))
     pictures = [figure_row(result, label, _LONG_SIDE), channels]
     if label is None:
-        return _Drawn(pictures, None, {})
+        return _Drawn(pictures, len(y), None, {})
     size = y.shape[2], y.shape[1]
     colours = {"Y": y, **standard_colorspaces(result.photo.resized(size))}
-    return _Drawn(pictures, label_at(label, size), colours)
+    return _Drawn(pictures, len(y), label_at(label, size), colours)

@@ -34,6 +34,7 @@ from csda.model.folder import CONFIG, HISTORY
 from csda.model.methods import METHODS
 from csda.photos.decode import Photo
 from csda.progress import Progress, silent
+from csda.reports.about import counted_in
 from csda.reports.study_page import study_report
 from csda.reports.study_pictures import StudyPictures
 from csda.threads import map_in_threads
@@ -89,7 +90,9 @@ def compare(
                 scores[run.name] = bench.attempt(run)
             write_csv(out / RESULTS, _COLUMNS, _table(runs, scores))
         pictures = bench.draw(group_rows(runs, scores))
-        write_atomic(out / REPORT, study_report(plan, runs, scores, pictures))
+        scored = sum(example.split == plan.split for example in examples)
+        photos = f"{counted_in(scored, [Path(data).resolve()])}, its {plan.split} split"
+        write_atomic(out / REPORT, study_report(plan, runs, scores, pictures, photos))
     collapsed, failed = (
         {name: run.error for name, run in scores.items() if run.status == status}
         for status in ("collapsed", "failed")

@@ -18,11 +18,12 @@ from csda.evaluation.scores import SCORES, count_pixels
 from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write_json
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
-from csda.model.folder import SeenPhoto
+from csda.model.folder import SeenPhoto, model_name
 from csda.photos.copies import signature
 from csda.photos.decode import Photo
 from csda.photos.find import find_photos
 from csda.progress import Progress, silent
+from csda.reports.about import About, counted_in, short_name, today
 from csda.reports.evaluation import WORST, error_picture, evaluation_report
 from csda.threads import map_in_threads
 
@@ -74,7 +75,16 @@ def evaluate(
         write_csv(out / "photos.csv", _COLUMNS, map(_row, photos))
         worst = sorted(photos, key=lambda photo: photo.counts.scores()["iou"])[:WORST]
         pictures = map_in_threads(partial(_picture, scorer), worst)
-        report = evaluation_report(metrics, list(zip(worst, pictures, strict=True)))
+        splits = sorted({example.split or "all" for example in examples})
+        about = About(
+            counted_in(len(examples), [Path(data).resolve()]),
+            model_name(model) if masks is None else f"the masks in {short_name(masks)}",
+            f"--split {splits[0] if len(splits) == 1 else 'all'}"
+            + f" --edges {edges}" * (masks is None)
+            + f" --foreground {foreground}" * (foreground is not None),
+            today(),
+        )
+        report = evaluation_report(about, metrics, list(zip(worst, pictures, strict=True)))
         write_atomic(out / REPORT, report)
         write_json(out / "metrics.json", metrics)
     return metrics

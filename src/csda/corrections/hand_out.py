@@ -67,7 +67,9 @@ class HandOut:
         if (path := self.out.photo_file(row.photo)) is None:
             raise PhotoError("it is gone, or has changed since it was segmented.")
         signature = photo_signature(Photo(path))
-        name = next((n for n, held in proposals.items() if held.fingerprint == identity), None)
+        # A photo that was asked for by name goes out under it, even beside a copy of itself.
+        same = [n for n, held in proposals.items() if held.fingerprint == identity]
+        name = next((n for n in same if skip_near or proposals[n].photo == row.photo), None)
         if name is None and any(held.photo == row.photo for held in proposals.values()):
             raise OutputError(
                 f"{self.folder} holds another photo named {row.photo}, probably from another "

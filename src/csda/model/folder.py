@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from csda.choices import Step
 from csda.errors import ModelError
+from csda.files import fingerprint
 from csda.model.settings import Settings, describe
 
 FORMAT_VERSION = 3
@@ -66,6 +67,17 @@ def read_model_file(folder: Path, name: str) -> bytes:
             f"{folder} is not a whole model folder ({name}: {error.strerror}). "
             "Give the folder that csda train wrote."
         ) from None
+
+
+def model_fingerprint(model: str | os.PathLike[str] | None) -> str:
+    """Of the files that its masks depend on."""
+    files = (read_model_file(locate(model), name) for name in (CONFIG, ONNX))
+    return fingerprint("".join(map(fingerprint, files)).encode())
+
+
+def model_name(model: str | os.PathLike[str] | None, identity: str | None = None) -> str:
+    """As tables and reports give it. `identity` is its fingerprint, where that is at hand."""
+    return f"{locate(model).name}@{(identity or model_fingerprint(model))[:8]}"
 
 
 def read_config(folder: Path) -> ModelConfig:

@@ -12,13 +12,28 @@ def colorspace_picture(y: np.ndarray) -> np.ndarray:
 
 def colorspace_pictures(y: np.ndarray) -> list[np.ndarray]:
     """The channels, shared evenly among the fewest RGB pictures: 2 + 2, 3 + 2, 3 + 3."""
-    count = -(-len(y) // CHANNELS_A_PICTURE)
-    return [_rgb(group) for group in np.array_split(y, count)]
+    return [_rgb(y[group]) for group in _groups(len(y))]
+
+
+def picture_labels(dims: int) -> list[str]:
+    """Which channels each of the `colorspace_pictures` shows, and in which colours."""
+    labels = []
+    for group in _groups(dims):
+        colours = ("red", "green", "blue") if len(group) > 1 else ("grey",)
+        named = (
+            f"Y{channel + 1} {colour}" for channel, colour in zip(group, colours, strict=False)
+        )
+        labels.append(", ".join(named))
+    return labels
 
 
 def channel_pictures(y: np.ndarray) -> list[np.ndarray]:
     """Each channel alone, in grey."""
     return [_rgb(channel[None]) for channel in y]
+
+
+def _groups(dims: int) -> list[np.ndarray]:
+    return np.array_split(np.arange(dims), -(-dims // CHANNELS_A_PICTURE))
 
 
 def _rgb(channels: np.ndarray) -> np.ndarray:

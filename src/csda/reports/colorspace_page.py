@@ -7,6 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from csda.evaluation.separability import BINS, Separability
+from csda.reports.about import About
+from csda.reports.colorspace_rows import row_labels
 from csda.reports.pages import render
 from csda.reports.plots import figure_uri
 
@@ -20,6 +22,7 @@ class ShownPhoto(NamedTuple):
 
 
 def colorspace_report(
+    about: About,
     photos: int,
     shown: Sequence[ShownPhoto],
     spaces: Mapping[str, Separability],
@@ -27,16 +30,20 @@ def colorspace_report(
     failed: Mapping[str, str],
     *,
     labelled: bool,
+    dims: int,
 ) -> str:
     """`histograms` are those of Y. They are drawn only if `spaces` has figures."""
     return render(
         "colorspace.html",
+        about=about,
         photos=photos,
         shown=shown,
         spaces=spaces,
         histograms=figure_uri(_plot_histograms(histograms)) if spaces else None,
         failed=failed,
         labelled=labelled,
+        row_labels=row_labels(dims, labelled=labelled),
+        channel_labels=[f"Y{channel + 1}" for channel in range(dims)],
     )
 
 

@@ -9,7 +9,7 @@ from csda.datasets.example import BLADE, VOID
 from csda.inference.result import Result
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo, Size, fit
-from csda.reports.colorspace import colorspace_pictures
+from csda.reports.colorspace import colorspace_pictures, picture_labels
 
 _GAP = 4
 
@@ -20,6 +20,11 @@ def figure_row(result: Result, label: np.ndarray | None, long_side: int) -> np.n
     size = fit(result.photo.size, long_side)
     pictures = colorspace_pictures(result.small_colorspace)
     return side_by_side([*truth(result.photo, label, size), *pictures, found(result, size)], size)
+
+
+def row_labels(dims: int, *, labelled: bool) -> list[str]:
+    """What each panel of a `figure_row` is."""
+    return ["Photo", *["True mask"] * labelled, *picture_labels(dims), "Predicted mask"]
 
 
 def truth(photo: Photo, label: np.ndarray | None, size: Size) -> list[np.ndarray]:

@@ -9,6 +9,7 @@ from csda.datasets.example import BACKGROUND, BLADE
 from csda.evaluation.metrics import Metrics, ScoredPhoto
 from csda.evaluation.scores import MISS
 from csda.photos.decode import Photo
+from csda.reports.about import About
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
 
@@ -17,7 +18,7 @@ WORST = 24
 
 # Blue and orange of Okabe and Ito's palette, which every kind of colour blindness tells apart.
 _MISSED, _EXTRA = (0, 114, 178), (230, 159, 0)
-_LONG_SIDE = 640
+_LONG_SIDE = 1024
 
 
 def error_picture(photo: Photo, found: np.ndarray, label: np.ndarray) -> np.ndarray:
@@ -39,12 +40,14 @@ def error_picture(photo: Photo, found: np.ndarray, label: np.ndarray) -> np.ndar
     return picture.round().astype(np.uint8)
 
 
-def evaluation_report(metrics: Metrics, worst: Sequence[tuple[ScoredPhoto, np.ndarray]]) -> str:
+def evaluation_report(
+    about: About, metrics: Metrics, worst: Sequence[tuple[ScoredPhoto, np.ndarray]]
+) -> str:
     """`worst` holds photos with their `error_picture`, the lowest IoU first."""
     return render(
         "evaluation.html",
         metrics=metrics,
-        failed=sorted(metrics["failed"].items()),
+        about=about,
         worst=[(photo, photo.counts.scores(), picture_uri(picture)) for photo, picture in worst],
         miss=MISS,
         missed=_MISSED,

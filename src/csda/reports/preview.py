@@ -22,23 +22,27 @@ class Preview(NamedTuple):
         height: Of the photo.
         strip: The height of the pictures of Y. Zero for a method without one.
         outline: An SVG path through the blade's outermost pixels.
+        channels: Of Y. Zero where that is not known.
     """
 
     width: int
     height: int
     strip: int
     outline: str
+    channels: int = 0
 
 
 def make_preview(result: Result) -> tuple[Preview, bytes]:
     """One file for both pictures, since each file costs as much as its pixels do."""
     pixels = result.photo.thumbnail(_LONG_SIDE)
     height, width = pixels.shape[:2]
+    channels = 0
     if result.small_colorspace is not None:
+        channels = len(result.small_colorspace)
         pictures = colorspace_picture(result.small_colorspace)
         count = pictures.shape[1] // result.small_colorspace.shape[2]
         pixels = np.vstack([pixels, cv2.resize(pictures, (width, -(-height // count)))])
-    preview = Preview(width, height, len(pixels) - height, "")
+    preview = Preview(width, height, len(pixels) - height, "", channels)
     return with_outline(preview, result.runs), jpeg(pixels, 75)
 
 

@@ -13,6 +13,7 @@ from csda.evaluation.study_statistics import (
     spread_of,
     stability,
 )
+from csda.reports.about import About, today
 from csda.reports.pages import render
 from csda.reports.plots import figure_uri
 from csda.reports.study_pictures import StudyPictures
@@ -29,8 +30,15 @@ _TITLES = {
 
 
 def study_report(
-    study: Study, runs: Sequence[Run], scores: Mapping[str, RunScores], pictures: StudyPictures
+    study: Study,
+    runs: Sequence[Run],
+    scores: Mapping[str, RunScores],
+    pictures: StudyPictures,
+    photos: str,
 ) -> str:
+    """`photos` says which were scored."""
+    given = ", ".join(f"{name}: {value}" for name, value in study.settings.items())
+    models = f"{len(runs)} runs of {', '.join(dict.fromkeys(run.series for run in runs))}"
     rows, margins = group_rows(runs, scores), study.margins
     scored = [row for row in main_rows(rows) if row.scored]
     pairs = {
@@ -47,6 +55,7 @@ def study_report(
     has_curves = any(run.history for row in scored for run in row.scored.values())
     return render(
         "study.html",
+        about=About(photos, models, given or "the defaults", today()),
         study=study,
         scores=scores,
         titles=_TITLES,

@@ -10,7 +10,14 @@ from csda.evaluation.study_statistics import Row, group_series, main_rows
 from csda.inference.result import Result
 from csda.photos.decode import Photo, fit
 from csda.reports.colorspace import colorspace_pictures
-from csda.reports.colorspace_rows import figure_row, found, mask_picture, side_by_side, truth
+from csda.reports.colorspace_rows import (
+    figure_row,
+    found,
+    mask_picture,
+    row_labels,
+    side_by_side,
+    truth,
+)
 from csda.reports.pictures import picture_uri
 
 LONG_SIDE = 224
@@ -27,12 +34,14 @@ class StudyPictures:
         masks: By photo, then by column.
         dims: The paper's Figure 2: for the first photo, by series and then by row.
         figure_rows: The paper's Figure 5, by photo, for the row `figure_row_of`.
+        figure_row_labels: What its panels are.
     """
 
     masks: dict[str, dict[str, str]] = field(default_factory=dict)
     dims: dict[str, dict[str, str]] = field(default_factory=dict)
     figure_rows: dict[str, str] = field(default_factory=dict)
     figure_row_of: str = ""
+    figure_row_labels: list[str] = field(default_factory=list)
 
     def add(self, example: Example, rows: Sequence[Row], predictions: Predictions) -> None:
         if not predictions:
@@ -48,6 +57,7 @@ class StudyPictures:
             columns[name] = found(mask, size)
             if mask.small_colorspace is not None and self.figure_row_of in ("", name):
                 self.figure_row_of = name
+                self.figure_row_labels = row_labels(len(mask.small_colorspace), labelled=True)
                 self.figure_rows[example.name] = picture_uri(figure_row(mask, label, LONG_SIDE))
         for series, group in group_series(rows).items():
             for row in group if len(group) > 1 and not self.masks else ():

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from csda.model.folder import ModelConfig
-from csda.reports.colorspace import colorspace_picture
+from csda.reports.about import About, today
+from csda.reports.colorspace import colorspace_picture, picture_labels
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
 from csda.reports.plots import figure_uri
@@ -46,11 +47,25 @@ def training_report(
     }
     return render(
         "training.html",
+        about=_about(config),
+        labels=picture_labels(len(colorspaces[0])) if pictures else [],
         config=config,
         history=history,
         plots=plots,
         pictures=pictures,
         scene=picture_uri(sample_scene(config.settings.size)) if pictures else None,
+    )
+
+
+def _about(config: ModelConfig) -> About:
+    settings, seen = config.settings, (len(config.trained_on), len(config.validated_on))
+    adapted = f", from model {config.started_from[:8]}" if config.started_from else ""
+    return About(
+        photos="{} to train on and {} to validate on".format(*seen)
+        + ", with those of the model that it started from" * bool(adapted),
+        model=f"{settings.method} on {settings.encoder or 'a plain U-Net'}{adapted}",
+        settings=f"--preset {settings.preset} --seed {settings.seed}; all are listed below",
+        date=today(),
     )
 
 
