@@ -191,3 +191,12 @@ def test_a_photo_with_damaged_exif_is_read_as_it_is_stored(tmp_path, suffix, exi
     picture().save(path := tmp_path / f"a.{suffix}", exif=exif, dpi=(72, 72), lossless=True)
     assert distance(Photo(path).pixels(), picture()) < 3
     assert read_frame(path) == ((96, 64), 1)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_writing_to_a_photos_own_pixels_leaves_the_photo_as_it_is(tmp_path, name):
+    Image.new("RGB", (9, 7), "white").save(tmp_path / name)
+    photo = Photo(tmp_path / name)
+    for _ in range(2):
+        photo.own_pixels()[:] = 0
+        assert photo.pixels().min() == 255

@@ -15,7 +15,7 @@ _JPEG_SIDE = 65_500
 
 def overlay_jpeg(result: Result) -> bytes:
     """The full-size photo, with the blade tinted and outlined."""
-    pixels = result.photo.pixels().copy()
+    pixels = result.photo.own_pixels()
     check_fits_jpeg(pixels)
     paint_overlay(pixels, result.mask)
     return jpeg(pixels)

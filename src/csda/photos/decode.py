@@ -89,6 +89,14 @@ class Photo:
         """The whole photo, shape (H, W, 3). Do not write to it."""
         return _upright(self._decode(1), self.orientation)
 
+    def own_pixels(self) -> np.ndarray:
+        """As `pixels`, but to write to. A JPEG that is decoded for this keeps no second copy."""
+        if 1 in self._decoded:
+            return self.pixels().copy()
+        pixels = self.pixels()
+        del self._decoded[1]
+        return np.require(pixels, requirements="W")
+
     def resized(self, size: Size, *, decode_for: Size | None = None) -> np.ndarray:
         """The photo stretched to `size`, from the cheapest decode that has that many pixels.
 
