@@ -9,7 +9,7 @@ from PIL.ExifTags import GPS
 
 
 class Capture(NamedTuple):
-    """Decimal degrees, metres above sea level and the camera's local time, each where known."""
+    """Decimal degrees, and the metres and local time that the camera recorded, each where known."""
 
     latitude: float | None = None
     longitude: float | None = None
