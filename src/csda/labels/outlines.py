@@ -6,8 +6,11 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from csda.labels.shortcuts import fewest_points
+
 _SPECK = 16
 """A ring of so few points keeps every corner, or simplifying would close it."""
+_CANDIDATES = 400
 _ROUNDING = 0.05
 """The part of the tolerance, in pixels, that is left for filling the polygon again."""
 
@@ -65,20 +68,30 @@ def _closed(points: np.ndarray) -> np.ndarray:
 
 
 def _simplify(chain: np.ndarray, slack: float) -> np.ndarray:
-    """Douglas-Peucker between the fixed points. OpenCV's own can exceed its stated distance."""
+    """The fewest vertices between the fixed points, each on a pixel of the chain."""
     points, keep = chain[:, 0] + 1j * chain[:, 1], chain[:, 2].astype(bool)
-    spans = list(pairwise(np.flatnonzero(keep)))
-    while spans:
-        start, end = spans.pop()
-        offsets, chord = points[start:end] - points[start], points[end] - points[start]
-        along = (offsets / chord).real.clip(0, 1) if chord else 0
-        distances = np.abs(offsets - along * chord)
-        if distances.max() > slack:
-            middle = start + distances.argmax()
-            keep[middle] = True
-            spans += [(start, middle), (middle, end)]
+    for start, end in pairwise(np.flatnonzero(keep)):
+        if end > start + 1:
+            part = points[start : end + 1]
+            keep[start + np.array(fewest_points(part, slack, _candidates(part, slack)))] = True
     if keep.sum() < 4:
         # A hairline still needs the three points that every tool asks for.
         keep[[len(chain) // 4, len(chain) * 3 // 4]] = True
     outline = chain[keep, :2][:-1]
     return np.pad(outline, ((0, max(0, 3 - len(outline))), (0, 0)), mode="edge")
+
+
+def _candidates(points: np.ndarray, slack: float) -> np.ndarray:
+    """Evenly spaced points, and every point of a step whose chord strays too far.
+
+    Choosing among all points saves few more vertices, and takes seconds on a large photo.
+    """
+    step = 1 + len(points) // _CANDIDATES
+    keep = np.arange(len(points)) % step == 0
+    keep[-1] = True
+    starts = np.maximum.accumulate(np.where(keep, np.arange(len(points)), 0))
+    ends = np.minimum(starts + step, len(points) - 1)
+    offsets, chords = points - points[starts], points[ends] - points[starts]
+    along = (offsets / np.where(chords == 0, 1, chords)).real.clip(0, 1)
+    strays = np.abs(offsets - along * chords) > slack
+    return np.flatnonzero(keep | np.isin(starts, starts[strays]))
