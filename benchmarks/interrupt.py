@@ -3,7 +3,7 @@
     python benchmarks/interrupt.py WORK [--segment 50] [--train 10]
 
 `segment` fills one folder from two cards that take turns in one slot. It is killed during the first
-card, during the second, or while it redoes the second with other settings and the card drops out.
+card, during the second, or while it redoes the second with another model and the card drops out.
 
 Exits with status 1 if any file differs, if a half-written file ever had its final name, or if a
 finished file or row was lost.
@@ -17,13 +17,15 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Timer
 
 from PIL import Image
 from PIL.ExifTags import IFD
 
+from csda.batch.moves import STAGING
+from csda.model.folder import BUNDLED, CONFIG
 from csda.synthesis.scenes.folder import write_scenes
 
 COCO = "coco/annotations/instances_default.json"
@@ -45,13 +47,22 @@ def outputs(folder: Path) -> dict[str, object]:
     return files
 
 
-def run(command: list[str], kill_after: float | None = None, check: bool = True) -> bool:
+def run(command: list[str], kill_after: float | None = None) -> bool:
     """Whether the command was killed before it ended."""
     try:
-        subprocess.run(command, check=check, capture_output=True, timeout=kill_after)
+        subprocess.run(command, check=True, capture_output=True, timeout=kill_after)
     except subprocess.TimeoutExpired:  # By now subprocess has sent SIGKILL.
         return True
     return False
+
+
+@contextmanager
+def at_work(command: list[str], out: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """A run of `segment` from when it holds its folder, so that no kill is spent on start-up."""
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (out / STAGING).exists():
+            time.sleep(0.002)
+        yield process
 
 
 def csda(*arguments: object) -> list[str]:
@@ -72,12 +83,12 @@ def count_faults(name: str, kills: int, trial: Callable[[int, float], list[str] 
     """A trial takes its number and a share of the run's time. It gives None if it was too late."""
     chance, faults, killed = random.Random(0), 0, 0
     while killed < kills:
-        if (wrong := trial(killed, share := chance.uniform(0.1, 1))) is None:
+        if (wrong := trial(killed, share := chance.uniform(0.05, 1))) is None:
             continue
         killed += 1
         if wrong:
             faults += 1
-            print(f"Kill {killed}, at {share:.0%} of the run: {', '.join(wrong)}")
+            print(f"Kill {killed}, at {share:.0%} of the run: {', '.join(wrong)}", flush=True)
     print(f"{name}: {killed} kills, {faults} faults", flush=True)
     return faults
 
@@ -101,7 +112,7 @@ def write_cards(photos: Path, work: Path) -> list[Path]:
     cards = [work / "first", work / "second"]
     for card, site in zip(cards, sorted(photos.iterdir()), strict=False):
         (card / site.name).mkdir(parents=True, exist_ok=True)
-        for number, path in enumerate(sorted(site.iterdir())):
+        for number, path in enumerate(sorted(site.iterdir())[:12]):
             exif = Image.Exif()
             exif[IFD.GPSInfo] = {
                 1: "N",
@@ -113,9 +124,22 @@ def write_cards(photos: Path, work: Path) -> list[Path]:
     return cards
 
 
+def with_threshold(threshold: float, folder: Path) -> Path:
+    """A copy of the bundled model, whose masks differ."""
+    shutil.copytree(BUNDLED, folder, dirs_exist_ok=True)
+    config = json.loads((folder / CONFIG).read_text())
+    (folder / CONFIG).write_text(json.dumps(config | {"threshold": threshold}))
+    return folder
+
+
 def kill_segmenting(cards: list[Path], slot: Path, out: Path, kills: int) -> int:
     command = csda("segment", slot, "-o", out, "--save", "cutout,coco")
-    steps = [(cards[0], command), (cards[1], command), (cards[1], [*command, "--edges", "fine"])]
+    other = with_threshold(0.7, out.with_name("other-model"))
+    steps = [
+        (cards[0], command),
+        (cards[1], command),
+        (cards[1], [*command, "--model", str(other)]),
+    ]
     durations, states, midway = [], [{}], []
 
     def start(step: int) -> list[str]:
@@ -131,15 +155,18 @@ def kill_segmenting(cards: list[Path], slot: Path, out: Path, kills: int) -> int
         step = number % len(steps)
         command, moment = start(step), share * durations[step]
         before, after = states[step], states[step + 1]
-        ejection = Timer(0.85 * moment, slot.rename, [slot.with_name("ejected")])
-        if step == 2:
-            ejection.start()
-        is_killed = run(command, moment, check=step != 2)
-        if step == 2:
-            ejection.join()
-            slot.with_name("ejected").rename(slot)
+        with at_work(command, out) as process:
+            time.sleep(0.8 * moment)
+            if step == 2:
+                shutil.rmtree(slot)
+            time.sleep(0.2 * moment)
+            is_killed = process.poll() is None
+            process.kill()
         if not is_killed:
+            durations[step] = moment  # The run was over by then.
             return None
+        if step == 2:
+            shutil.copytree(steps[step][0], slot)
         found = outputs(out)
         midway.append(found != before)
         wrong = [f"{name} is lost" for name in before.keys() - found.keys()]
@@ -152,7 +179,9 @@ def kill_segmenting(cards: list[Path], slot: Path, out: Path, kills: int) -> int
         return wrong + differing(outputs(out), after)
 
     for step in range(len(steps)):
-        durations.append(timed(start(step)))
+        with at_work(start(step), out):
+            begun = time.monotonic()
+        durations.append(time.monotonic() - begun)
         states.append(outputs(out))
         shutil.rmtree(kept := out.with_name(f"after-{step + 1}"), ignore_errors=True)
         shutil.copytree(out, kept)

@@ -65,7 +65,7 @@ class HandOut:
     def _take(self, row: Row, labelled: set[str], round: int, skip_near: bool) -> None:
         proposals, identity = self.held.proposals, row.fingerprint
         if (path := self.out.photo_file(row.photo)) is None:
-            raise PhotoError("it is gone, or has changed since it was segmented.")
+            raise PhotoError("it is gone or has changed. Put its card back, or segment it again.")
         signature = photo_signature(Photo(path))
         # A photo that was asked for by name goes out under it, even beside a copy of itself.
         same = [n for n, held in proposals.items() if held.fingerprint == identity]
