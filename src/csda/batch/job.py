@@ -1,6 +1,5 @@
 """Segment one photo and bring its files up to date, as the one function that a runner maps."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -32,7 +31,7 @@ class Job:
     model: Path | None
     device: Device
     edges: Edges
-    corrections: Mapping[str, Correction] = field(default_factory=dict)
+    corrections: dict[str, Correction] = field(default_factory=dict)
 
     @cached_property
     def segmenter(self) -> Segmenter:

@@ -1,7 +1,6 @@
 """One run of `segment` on a folder that it holds."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from csda.batch.identity import Match
@@ -23,7 +22,8 @@ def run_plan(
     folder, failed = plan.folder, {}
     folder.retire(match.retired)
     plan.add_photos(match.rows)
-    job, recorded = replace(job, corrections=_for_new_photos(plan)), folder.rows
+    job.corrections.update(_for_new_photos(plan))  # A copy of the job would load the model again.
+    recorded = folder.rows
     seen_again = [Outcome(row) for row in plan.finished if row is not recorded[row.photo]]
     folder.commit(seen_again, notes=match.notes, publish=not (folder.path / RESULTS).exists())
 
