@@ -4,8 +4,8 @@ python benchmarks/hand_off.py WORK [--photos REAL_PHOTOS] [--video FILE] [--part
 """
 
 import argparse
+import os
 from pathlib import Path
-from statistics import median
 
 import cv2
 import numpy as np
@@ -54,6 +54,13 @@ def contestants(args: argparse.Namespace, part: str, out: Path) -> dict[str, tup
     return {"csda": (*segment, "--save", part), "tuned": tuned}
 
 
+def run(command: tuple[object, ...], out: Path) -> tuple[float, float, float]:
+    """Seconds, CPU seconds, which other programs disturb less, and peak megabytes."""
+    before = sum(os.times()[2:4])
+    seconds, peak = measure(*command, out=out)
+    return seconds, sum(os.times()[2:4]) - before, peak
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the inputs and outputs")
@@ -66,14 +73,14 @@ def main() -> None:
     out = args.work / "out"
     for part in (part for part in args.parts if args.video or part != "video"):
         commands = contestants(args, part, out)
-        rounds = [[measure(*c, out=out) for c in commands.values()] for _ in range(args.rounds)]
-        runs = dict(zip(commands, zip(*rounds, strict=True), strict=True))
-        ours = median(seconds for seconds, _ in next(iter(runs.values())))
-        for name, measures in runs.items():
-            seconds, peaks = zip(*measures, strict=True)
+        rounds = [[run(command, out) for command in commands.values()] for _ in range(args.rounds)]
+        medians = np.median(rounds, axis=0)
+        for name, (seconds, work, peak), ratios in zip(
+            commands, medians, medians / medians[0], strict=True
+        ):
             print(
-                f"{part}, {name}: {median(seconds):.2f} s ({min(seconds):.2f} to "
-                f"{max(seconds):.2f}), {median(seconds) / ours:.2f}x ours, {max(peaks):.0f} MB",
+                f"{part}, {name}: {seconds:.1f} s, {ratios[0]:.2f}x ours; "
+                f"CPU {work:.1f} s, {ratios[1]:.2f}x ours; {peak:.0f} MB",
                 flush=True,
             )
 
