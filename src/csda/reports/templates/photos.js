@@ -33,8 +33,9 @@ const photosIn = (folder, group) =>
   photos.filter((photo) => (!folder || photo.folder === folder) && GROUPS[group](photo));
 
 function describe(photo) {
-  const trust = photo.confidence === null ? "Corrected" : `Confidence ${photo.confidence.toFixed(2)}`;
-  return [trust, `${(100 * photo.share).toFixed(1)}% blade`, photo.faults].filter(Boolean).join(" · ");
+  const trust = photo.confidence === null ? "Corrected" : `Confidence\u00a0${photo.confidence.toFixed(2)}`;
+  const parts = [trust, `${(100 * photo.share).toFixed(1)}%\u00a0blade`, photo.faults];
+  return [photo.status === "to review" && "To review", ...parts].filter(Boolean).join(" · ");
 }
 
 // The preview holds the photo, and below it these pictures side by side.
@@ -43,5 +44,7 @@ function colorspacePictures(photo) {
   const labels =
     COLORSPACE_LABELS[photo.channels] ?? Array.from({ length: count }, (_, i) => `Picture ${i + 1} of Y`);
   const width = photo.width / labels.length;
-  return labels.map((label, i) => ({ label, box: [i * width, photo.height, width, photo.strip] }));
+  // Half a pixel in, or enlarging a picture would bring its neighbour's edge along.
+  const box = (i) => [i * width + 0.5, photo.height + 0.5, width - 1, photo.strip - 1];
+  return labels.map((label, i) => ({ label, box: box(i) }));
 }

@@ -1,11 +1,11 @@
 // A photo's preview with its outline, and a list of them that grows as it is scrolled.
 const TILES_AT_ONCE = 48;
 
-function figureOf(photo, box = [0, 0, photo.width, photo.height]) {
+function figureOf(photo) {
   const figure = $("#tile").content.firstElementChild.cloneNode(true);
   const { width, height } = photo;
   setAttributes($("svg", figure), { viewBox: `0 0 ${width} ${height}` });
-  setAttributes($("svg svg", figure), { viewBox: box.join(" "), width, height });
+  setAttributes($("svg svg", figure), { viewBox: `0 0 ${width} ${height}`, width, height });
   setAttributes($("image", figure), { href: photo.picture, width, height: height + photo.strip });
   setAttributes($("button", figure), { "aria-label": photo.name });
   $("b", figure).textContent = photo.name;
