@@ -239,6 +239,26 @@ def test_an_unreadable_folder_stays_in_the_report_until_it_is_read(crew, monkeyp
         assert ("Permission denied" in (crew.out / "report.html").read_text()) == is_listed
 
 
+@pytest.mark.parametrize("moved", ["slot", "out"])
+def test_a_folder_run_again_keeps_its_place_after_a_move(crew, moved):
+    crew.card("slot", {"T01/a.jpg": 1, "T02/a.jpg": 2})
+    crew.run("slot")
+    (crew.folder / "disk").mkdir()
+    place = (crew.folder / moved).rename(crew.folder / "disk" / moved)
+    card, crew.out = ("disk/slot", crew.out) if moved == "slot" else ("slot", place)
+    crew.photo(f"{card}/T02/0.jpg", 3)
+    assert crew.run(f"{card}/T02").segmented == 1
+    assert crew.column("latitude") == {"T01/a.jpg": "1.0", "T02/a.jpg": "2.0", "T02/0.jpg": "3.0"}
+
+
+def test_a_copy_of_a_folder_that_is_still_there_gets_rows_of_its_own(crew):
+    crew.card("slot", {"T01/a.jpg": 1})
+    crew.run("slot")
+    crew.card("copy", {"a.jpg": 1})
+    crew.run("copy")
+    assert list(crew.rows()) == ["T01/a.jpg", "a.jpg"]
+
+
 def test_a_masks_name_never_changes(crew):
     crew.card("slot", {"T01/a.jpg": 1})
     crew.run("slot/T01")

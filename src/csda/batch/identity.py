@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -49,8 +50,11 @@ def match_photos(
     """Raises `OutputError` if another card's results hold a name that this run needs."""
     known, root = dict(folder.rows), path_from(folder.path, search.root)
     searched = folder.record.note(SEARCHED)
-    prefix = _prefix(root, searched)
     by_source = {row.source: row.photo for row in known.values()}
+    prefix = _prefix_by_place(root, searched)
+    if prefix is None:
+        unseen = [photo for photo in search.photos if f"{root}/{photo}" not in by_source]
+        prefix = _prefix_by_content(folder, search.root, unseen)
     sources: dict[str, str] = {}
     for photo in search.photos:
         source = f"{root}/{photo}"
@@ -112,10 +116,31 @@ def path_from(folder: Path, target: Path) -> str:
     ).as_posix()
 
 
-def _prefix(root: str, searched: dict[str, str]) -> str:
+def _prefix_by_place(root: str, searched: dict[str, str]) -> str | None:
     """A folder inside one that was searched before keeps its place among the outputs."""
     above = max((place for place in searched if _is_below(root, [place])), key=len, default=None)
-    return "" if above is None else searched[above] + f"{root}/".removeprefix(f"{above}/")
+    return None if above is None else searched[above] + f"{root}/".removeprefix(f"{above}/")
+
+
+def _prefix_by_content(folder: OutputFolder, root: Path, photos: Sequence[str]) -> str:
+    """So does one that has moved since, or that the output folder has moved away from."""
+    if not photos:
+        return ""
+    alike: dict[tuple[str, int], list[Row]] = defaultdict(list)
+    for row in sorted(folder.rows.values(), key=lambda row: len(row.photo)):
+        if row.stamp and row.has_mask:
+            alike[posixpath.basename(row.photo), row.stamp.size].append(row)
+    for photo in photos if alike else ():
+        path = root / photo
+        with suppress(OSError):
+            for row in alike.get((path.name, path.stat().st_size), ()):
+                if (
+                    f"/{row.photo}".endswith(f"/{photo}")
+                    and is_gone(folder, row.source)
+                    and stamp_photo(str(path)).fingerprint == row.fingerprint
+                ):
+                    return row.photo.removesuffix(photo)
+    return ""
 
 
 def _stems_for_new(
