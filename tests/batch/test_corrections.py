@@ -79,12 +79,13 @@ def test_an_edited_mask_is_a_correction_and_the_other_outputs_follow_it(crew):
 
 
 def test_an_edit_whose_card_is_gone_sets_its_cutout_aside_until_the_card_is_back(crew):
-    cutout = crew.files()["cutout/T01/a.jpg"]
+    before = crew.files()
     crew.edit("masks/T01/a.png", crew.band(22))
     crew.card("slot", {"c.jpg": 30})
     crew.run("slot")
     assert_outputs_show_band(crew, 22)
-    assert crew.files()["earlier/1/cutout/T01/a.jpg"] == cutout
+    for name in ("cutout/T01/a.jpg", "probability/T01/a.png"):
+        assert crew.files()[f"earlier/1/{name}"] == before[name]
     assert "cutout/T01/a.jpg" not in crew.files()
     crew.card("slot", CARD)
     assert crew.run("slot", save=KINDS).segmented == 1

@@ -123,8 +123,7 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
         for name, stamp in before.items()
         if name in files or name == row.mask or kind_of(name) in carried
     } | {name: file.stamp for name, file in staged.items()}
-    # With the photo at hand, a later run can make what is lacking again.
-    aside = {name for name in before if kind_of(name) in lacking and photo is None}
+    aside = _made_from_photo(task.row) if is_changed and photo is None else set()
     if task.keeps_earlier and row.mask in staged:
         aside.add(row.mask)
     is_complete = bool(fresh) or (row.is_complete and not lacking)
@@ -152,6 +151,12 @@ def find_photo(task: Task) -> tuple[Photo | None, bool]:
             if stamp.fingerprint == task.row.fingerprint:
                 return photo, path == task.paths[0]
     return None, False
+
+
+def _made_from_photo(row: Row) -> set[str]:
+    """The files that another mask puts out of date, and that only the photo can give again."""
+    kinds = {name for name, k in kinds_for(row).items() if k.follows_mask and k.needs != "mask"}
+    return {name for name in row.files if kind_of(name) in kinds}
 
 
 def _result(row: Row, runs: Runs, photo: Photo | None, fresh: Result | None) -> Result | None:
