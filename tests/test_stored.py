@@ -142,6 +142,24 @@ def test_format_1_is_read_without_a_write_and_corrected_in_place(stored):
     assert sorted(path.name for path in out.glob(".csda/*.*")) == ["record.sqlite", "segment.owner"]
 
 
+@pytest.mark.parametrize("white", [255, 1])
+def test_a_mask_of_format_1_that_was_only_saved_again_is_no_correction(stored, white):
+    out = stored / "out-1"
+    models = np.asarray(Image.open(out / "masks/T01/1.png")) > 0
+    Image.fromarray(models * np.uint8(white)).save(out / "masks/T01/1.png")
+    join_another_card(stored, out)
+    with OutputFolder(out) as folder:
+        row = folder.rows["T01/1.jpg"]
+        assert (row.status, folder.correction_of(row)) == ("ok", None)
+        assert np.array_equal(folder.mask(row.photo).to_mask(), models)
+
+
+def test_a_correction_of_format_1_gets_its_copy_from_any_run_while_its_photo_is_there(stored):
+    csda.segment(stored / "photos/site-1", stored / "out-1", model=stored / "model")
+    copy = stored / "out-1/corrected/T01/2.jpg"
+    assert copy.read_bytes() == (stored / "card/T01/2.jpg").read_bytes()
+
+
 def test_format_1_without_its_table_takes_gps_from_its_own_photos_alone(stored):
     (stored / "out-1/results.csv").unlink()
     shutil.copy(stored / "card/T01/2.jpg", stored / "card/=3.jpg")

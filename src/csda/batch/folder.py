@@ -21,13 +21,7 @@ from csda.batch.table import results_table
 from csda.batch.update import Outcome, Task, update_photo
 from csda.batch.views import make_views
 from csda.errors import CsdaError, DataError, OutputError
-from csda.files import (
-    STATE_FOLDER,
-    claim_folder,
-    fingerprint,
-    remove_folder,
-    write_atomic,
-)
+from csda.files import STATE_FOLDER, claim_folder, fingerprint, remove_folder, write_atomic
 from csda.inference.runs import Runs
 
 _COMMIT_SECONDS = 0.25

@@ -84,7 +84,8 @@ class Plan:
         # An export of the whole folder covers the earlier cards too.
         joining = [k for k in JOINED if k in self.recipe.save and k not in row.recipe.save]
         imported = self.imported.get(row.fingerprint)
-        if not (task or found.has_lost or joining or (imported and row.lacks_copy)):
+        can_copy = row.lacks_copy and (imported or self.folder.photo_file(row.photo))
+        if not (task or found.has_lost or joining or can_copy):
             return
         task = task or self.folder.task_for(row, found.intact)
         mask = self.folder.model_mask(row.photo)

@@ -9,14 +9,13 @@ from typing import Self
 import numpy as np
 
 from csda.batch.masks import Correction, read_mask, unpack
+from csda.batch.png import mask_png
 from csda.batch.record import CORRECTION, MODEL_MASK, RECORD, Record
 from csda.batch.row import Row
 from csda.batch.stamps import Stamp, State, examine, stamp_photo
 from csda.batch.update import Task
 from csda.errors import DataError, OutputError
-from csda.files import (
-    STATE_FOLDER,
-)
+from csda.files import STATE_FOLDER, fingerprint
 from csda.inference.runs import Runs
 
 log = logging.getLogger(__name__)
@@ -86,9 +85,12 @@ class FolderReader:
             row = rows[photo]
             if mask := self._stored(row, MODEL_MASK):
                 return mask
-        if row.status == "ok" and self.examine(row, row.mask)[0] == "intact":
+        if row.status != "ok":
+            return None
+        if self.examine(row, row.mask)[0] == "intact":
             return read_mask(self.path / row.mask, (row.width, row.height))
-        return None
+        saved = self.saved_mask(row)
+        return saved if saved and self.is_on_record(row, saved) else None
 
     def edit_of(self, row: Row) -> Runs | None:
         """The mask in its file, if somebody has changed its pixels since the record last saw it."""
@@ -113,7 +115,9 @@ class FolderReader:
     def is_on_record(self, row: Row, mask: Runs) -> bool:
         with self.reading():
             ours = self._stored(row, CORRECTION if row.correction else MODEL_MASK)
-        return ours is not None and np.array_equal(mask.flips, ours.flips)
+        if ours is None:  # Of a model's mask, format 1 kept only its file's fingerprint.
+            return fingerprint(mask_png(mask)) == row.files[row.mask].fingerprint
+        return np.array_equal(mask.flips, ours.flips)
 
     def photo_file(self, photo: str) -> Path | None:
         """A file with the photo's content: its source, or else the folder's own copy."""
