@@ -107,6 +107,29 @@ def test_a_mask_in_other_values_is_kept_but_is_still_the_models_guess(crew):
     assert np.array_equal(crew.read("masks/T01/a.png"), crew.bar(20))
 
 
+@pytest.mark.parametrize("erased_rows", [10, 24])
+@pytest.mark.parametrize("paint", [(255, 255, 255, 0), (0, 0, 0, 0), (30, 30, 36, 255)])
+def test_an_eraser_or_a_dark_brush_takes_blade_away(crew, paint, erased_rows):
+    image = Image.open(crew.out / "masks/T01/a.png").convert("RGBA")
+    image.paste(paint, (18, 0, 24, erased_rows))
+    image.save(crew.out / "masks/T01/a.png")
+    assert crew.run("slot", save=KINDS).corrected == 1
+    left = crew.bar(20)
+    left[:erased_rows] = False
+    assert crew.shows("probability/T01/a.png", left)
+
+
+def test_a_light_brush_adds_blade_and_a_coloured_one_is_named(crew, caplog):
+    for name, paint in (("T01/a", (240, 240, 235)), ("T02/b", (255, 0, 0))):
+        image = Image.open(crew.out / f"masks/{name}.png").convert("RGB")
+        image.paste(paint, (0, 4, 32, 6))
+        image.save(crew.out / f"masks/{name}.png")
+    crew.run("slot", save=KINDS)
+    assert crew.column("status") == {"T01/a.jpg": "corrected", "T02/b.jpg": "ok"}
+    assert crew.shows("probability/T01/a.png", crew.bar(20) | crew.band(4))
+    assert "b.png has colour in it" in caplog.text
+
+
 def test_an_edit_that_is_no_mask_of_the_photo_is_kept_and_not_followed(crew, caplog):
     Image.new("L", (5, 5), 255).save(crew.out / "masks/T01/a.png")
     summary = crew.run("slot", model="thick")

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
+from PIL import Image, ImageOps
 
 from csda.errors import DataError
 from csda.files import fingerprint
 from csda.inference.runs import Runs
-from csda.photos.decode import Size, open_image
+from csda.photos.decode import Size, UnreadablePhotoError, open_image
+
+_TINT = 64
+"""By how much a pixel's channels may differ while it still counts as grey."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +52,24 @@ def looks_like(path: Path, runs: Runs) -> bool:
 
 
 def read_mask(path: Path, size: Size) -> Runs:
-    """A mask file, as any editor saved it, of a photo of that size."""
-    from csda.labels.masks import read_prediction  # Start-up time counts.
+    """A mask file, as any editor saved it, of a photo of that size. What looks white is blade."""
+    try:
+        with open_image(path) as image:
+            ImageOps.exif_transpose(image, in_place=True)
+            if image.size != size:
+                found = f"{image.width}x{image.height}"
+                raise DataError(f"{path} is {found}, but its photo is {size[0]}x{size[1]}.")
+            grey = np.asarray(image) if image.mode == "L" else _grey_on_black(path, image)
+    except UnreadablePhotoError as error:
+        raise DataError(str(error)) from None
+    return Runs.from_mask(grey == 1 if grey.max() == 1 else grey > 127)
 
-    runs = Runs.from_mask(read_prediction(path))
-    if runs.size != size:
-        raise DataError(
-            f"{path} is {runs.size[0]}x{runs.size[1]}, but its photo is {size[0]}x{size[1]}."
-        )
-    return runs
+
+def _grey_on_black(path: Path, image: Image.Image) -> np.ndarray:
+    """An eraser leaves clear pixels, of any colour. They are background."""
+    black = Image.new("RGBA", image.size, "black")
+    seen = Image.alpha_composite(black, image.convert("RGBA"))
+    red, green, blue = (np.asarray(seen.getchannel(name)) for name in "RGB")
+    if max(cv2.absdiff(green, red).max(), cv2.absdiff(green, blue).max()) > _TINT:
+        raise DataError(f"{path} has colour in it. Paint blade white, and the rest black.")
+    return green
