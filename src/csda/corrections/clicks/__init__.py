@@ -1,0 +1,1 @@
+"""Mend a mask by clicking on what is blade and on what is not."""
