@@ -35,6 +35,10 @@ class OutputError(CsdaError):
     """The output folder is in use, or writing there would destroy something."""
 
 
+class BusyError(OutputError):
+    """Another run holds the output folder."""
+
+
 class TrainingError(CsdaError):
     """Training cannot give a usable model."""
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import xxhash
 from filelock import FileLock, Timeout
 
-from csda.errors import OutputError
+from csda.errors import BusyError, OutputError
 
 STATE_FOLDER = ".csda"
 """Marks a folder as our output, and holds its lock and records."""
@@ -126,7 +126,7 @@ def claim_folder(
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        raise OutputError(
+        raise BusyError(
             f"Another csda run is writing to {folder}. Wait for it, or give another folder to -o."
         ) from None
     is_unused = False

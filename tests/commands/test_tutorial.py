@@ -2,13 +2,18 @@ import csv
 import json
 import re
 import shlex
+import signal
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
+from bs4 import BeautifulSoup
 from PIL import Image
 from typer.testing import CliRunner
 
 from csda.cli import app
+from csda.inference.runs import Runs
+from csda.labels.masks import read_prediction
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -43,15 +48,29 @@ def test_the_way_to_a_detector_runs_as_written(tmp_path, monkeypatch):
     assert sum(map(len, names["kept"].values())) < sum(map(len, names["boxes"].values()))
 
 
+def mend_eight_photos(invitation):
+    """Stands in for the person at the browser, who gives each its true mask and presses Ctrl-C."""
+    urlopen = build_opener(ProxyHandler({})).open
+    try:
+        with urlopen(invitation) as page:
+            address, listing = page.url, BeautifulSoup(page, "html.parser").select_one("#rows")
+        for name, key, *_ in json.loads(listing.text)["rows"][::3]:
+            truth = read_prediction(Path("demo/data/masks", name).with_suffix(".png"))
+            edit = {"version": "", "mask": Runs.from_mask(truth).flips.tolist()}
+            urlopen(f"{address}photos/{key}", json.dumps(edit).encode()).read()
+    finally:
+        signal.raise_signal(signal.SIGINT)
+
+
 def test_the_tutorial_runs_as_written(tiny, tiny_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("csda.model.folder.BUNDLED", tiny_model)
     monkeypatch.setattr("csda.commands.demo.PHOTO_SIZE", (192, 128))
+    monkeypatch.setattr("webbrowser.open", mend_eight_photos)
     Path("tiny.json").write_text(json.dumps(tiny))
     said, _ = run_page("tutorial.md", ["--config", "tiny.json"])
 
-    assert "2 of 10 outlines were neither changed nor accepted" in said
-    assert "Segmented 8 of 24 photos" in said
+    assert "8 of the 24 photos have a correction" in said
     assert "not trained on" in said
     rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
     assert [row["status"] for row in rows].count("corrected") == 8

@@ -20,9 +20,17 @@ _NEXT_STEPS = {
 
 
 def review(
-    out: Annotated[Path, Option("--out", "-o", metavar="DIR", help="The review folder.")],
     results: Annotated[
         Path | None, Argument(metavar="[OUT]", help="A folder that csda segment wrote.")
+    ] = None,
+    port: Annotated[
+        int, Option(metavar="N", help="The app's port. By default a free one.", show_default=False)
+    ] = 0,
+    no_browser: Annotated[
+        bool, Option("--no-browser", help="Only print the app's address.")
+    ] = False,
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="DIR", help="Hand photos out to this folder.")
     ] = None,
     worst: Annotated[
         int | None, Option(metavar="N", help="How many of the least confident. By default 20.")
@@ -36,21 +44,31 @@ def review(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Hand out the masks most worth correcting, as outlines for LabelMe or CVAT."""
+    """Mend masks in the browser, or with -o hand them out to LabelMe or CVAT."""
     with running() as progress:
         summary = csda.review(
             results,
             out,
+            port=port,
+            browser=not no_browser,
+            ready=_announce,
             worst=worst,
             listed=listed,
             format=format,
             import_zip=import_zip,
             progress=progress,
         )
-    if import_zip:
+    if summary.format is None:
+        say(f"Stopped. {summary.corrected} of the {summary.photos} photos have a correction.")
+    elif import_zip:
         say(f"The zip corrects or accepts {summary.imported} of the {summary.photos} photos.")
     else:
         copies = f" Passed over {summary.copies} near copies." if summary.copies else ""
         say(f"Added {summary.added} photos to {out}, which holds {summary.photos}.{copies}")
         say(_NEXT_STEPS[summary.format].format(out))
     finish(summary, as_json, summary.failed)
+
+
+def _announce(address: str) -> None:
+    print(address, flush=True)
+    say("The review app is at that address. Changes are saved as you go. Ctrl-C stops it.")

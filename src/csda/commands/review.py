@@ -1,8 +1,10 @@
 """`csda review`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from csda.batch.folder import OutputFolder
 from csda.batch.reader import FolderReader
 from csda.batch.row import Row
 from csda.choices import ReviewFormat
@@ -21,41 +23,61 @@ WORST = 20
 
 @dataclass(frozen=True)
 class ReviewSummary:
-    """What a review folder holds, and what this call did.
+    """What a review folder holds, and what this call did. For the app, the folder is OUT.
 
     Attributes:
+        format: None for the app.
         copies: Photos that were passed over, as copies of one in the folder.
         imported: Photos that the zip corrected or accepted.
         failed: Photos that could not be handed out, with the cause.
+        corrected: Photos in OUT that have a correction when the app stops.
     """
 
     folder: Path
-    format: ReviewFormat
+    format: ReviewFormat | None
     photos: int
     added: int = 0
     copies: int = 0
     imported: int = 0
     failed: dict[str, str] = field(default_factory=dict)
+    corrected: int = 0
+
+
+def _print(address: str) -> None:
+    print(address, flush=True)
 
 
 def review(
     results: PathLike | None,
-    out: PathLike,
+    out: PathLike | None = None,
     *,
+    port: int = 0,
+    browser: bool = True,
+    ready: Callable[[str], object] = _print,
     worst: int | None = None,
     listed: PathLike | None = None,
     format: ReviewFormat | None = None,
     import_zip: PathLike | None = None,
     progress: Progress = silent,
 ) -> ReviewSummary:
-    """Put photos and their outlines in a folder to be corrected, or take CVAT's zip back in.
+    """Serve the review app until Ctrl-C. With `out`, hand photos out there or take a zip back in.
 
     Args:
         results: A folder that `segment` wrote. None with `import_zip`.
-        worst: How many photos, 20 by default.
+        port: The app's. By default, any that is free.
+        ready: Called with the app's address, which by default is printed.
+        worst: How many photos to hand out, 20 by default.
         listed: The command's `--list`: a text file of photos, in place of the worst.
         format: By default that of the folder, or else LabelMe.
     """
+    if out is None:
+        if results is None or (worst, listed, format, import_zip) != (None,) * 4:
+            raise SettingsError(
+                "Give OUT alone for the app. --worst, --list, --format and --import need -o DIR."
+            )
+        return _serve(Path(results), port, browser, ready)
+    if port or not browser:
+        raise SettingsError("--port and --no-browser are for the app, which takes no -o.")
     out = Path(out)
     if import_zip is not None and (results, worst, listed) == (None, None, None):
         return _import(Path(import_zip), out, progress)
@@ -65,15 +87,32 @@ def review(
         raise SettingsError("Give --worst with a number from 1, or --list, not both.")
     check_choice("--format", format or "labelme", ReviewFormat)
     with FolderReader(Path(results)) as folder:
-        if not (rows := folder.rows):
-            raise OutputError(
-                f"{results} holds no results. Give the folder that csda segment wrote."
-            )
+        rows = _rows(folder, results)
         queue = worst_first(rows.values()) if listed is None else listed_in(Path(listed), rows)
         if not queue:
             raise OutputError(f"Each photo in {results} has failed or is corrected already.")
         most = (worst or WORST) if listed is None else None
         return _hand_out(folder, queue, most, out, format, progress)
+
+
+def _rows(folder: FolderReader, named: PathLike) -> dict[str, Row]:
+    if not (rows := folder.rows):
+        raise OutputError(f"{named} holds no results. Give the folder that csda segment wrote.")
+    return rows
+
+
+def _serve(
+    results: Path, port: int, browser: bool, ready: Callable[[str], object]
+) -> ReviewSummary:
+    from csda.app.server import serve  # Handing out needs no server.
+
+    with OutputFolder(results) as folder:
+        if not any(row.has_mask for row in _rows(folder, results).values()):
+            raise OutputError(f"Each photo in {results} has failed, so it has no mask to review.")
+        serve(folder, results, port, browser, ready)
+        rows = folder.rows.values()
+    corrected = sum(row.status == "corrected" for row in rows)
+    return ReviewSummary(results, None, len(rows), corrected=corrected)
 
 
 def _hand_out(
