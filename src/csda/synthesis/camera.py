@@ -34,6 +34,12 @@ def add_glare(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     return blend(pixels, np.array([255, 252, 245]), glow * rng.uniform(0.3, 0.9))
 
 
+def meter(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """Brighten a dark scene, as a camera's light meter would."""
+    gain = rng.uniform(70, 130) / (np.mean(cv2.mean(pixels)[:3]) + 1)
+    return cv2.convertScaleAbs(pixels, alpha=float(np.clip(gain, 1, 2.5)))
+
+
 def expose(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     """Change exposure, white balance, contrast, saturation and haze, as another camera would."""
     saturation = rng.uniform(0.5, 1.6) if rng.random() < 0.93 else 0
@@ -42,7 +48,9 @@ def expose(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     pixels = cv2.transform(pixels, mixing + twist - twist.mean(1, keepdims=True))
     gain = log_uniform(rng, 0.75, 1.3) if rng.random() < 0.8 else log_uniform(rng, 0.3, 1.7)
     levels = np.linspace(0, 1, 256)[:, None] ** log_uniform(rng, 0.65, 1.7)
-    levels = 255 * levels * gain * rng.normal(1, 0.035, 3)
+    # White balance errs between blue and amber far more than towards green or pink.
+    cast = rng.normal(1, 0.015, 3) + rng.normal(0, 0.035) * np.array([1, 0, -1])
+    levels = 255 * levels * gain * cast
     if rng.random() < 0.2:
         levels += rng.uniform(0.1, 0.65) * (vary(rng, (200, 205, 212)) - levels)
     return cv2.LUT(pixels, levels.clip(0, 255).round().astype(np.uint8)[None])

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.synthesis.camera import expose, photograph, relight_blade
+from csda.synthesis.camera import expose, meter, photograph, relight_blade
 from csda.synthesis.hands import add_hand
 from csda.synthesis.overlays import borders, overlay
 from csda.synthesis.pasting import cut_backdrop, touch_edge, transplant
@@ -56,6 +56,8 @@ class Mixer:
             view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         if self.generated_share:
             view = self._spoilt(rng, view)
+        if rng.random() < policy.metered:
+            view = Planes(meter(rng, view.pixels), view.blade, view.void)
         view = overlay(rng, view) if rng.random() < policy.overlaid else view
         view = borders(rng, view) if rng.random() < policy.bordered else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)

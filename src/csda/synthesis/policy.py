@@ -30,13 +30,14 @@ class SynthesisPolicy(BaseModel):
 
     # Of the backdrops.
     real_backdrops: Share = 0.8
-    unfamiliar_backdrops: Share = 0.18
+    unfamiliar_backdrops: Share = 0.22
 
     # Of all samples.
     shadowed: Share = 0.15
     touched: Share = 0.12
     damaged: Share = 0.13
-    hands: Share = 0.03
+    hands: Share = 0.035
+    metered: Share = 0.7
     overlaid: Share = 0.1
     bordered: Share = 0.05
 

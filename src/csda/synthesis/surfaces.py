@@ -16,15 +16,15 @@ from csda.synthesis.textures import blend, flat, log_uniform, noise, shade, vary
 
 _LAYERS = (
     *((30, 28, 26), (70, 62, 50), (175, 150, 100)),
-    *((140, 150, 115), (150, 150, 150), (225, 225, 220)),
+    *((140, 150, 115), (150, 150, 150), (225, 225, 220), (150, 85, 45)),
 )
-"""Soot, dirt, bare laminate, resin, filler and ice."""
+"""Soot, dirt, bare laminate, resin, filler, ice and rust."""
 _NARROWEST = 4
 """Half a blade's width in pixels, below which no mark would show."""
 
 
 def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
-    """Wounds, grime, lettering, tape or glare, on the blade alone."""
+    """Wounds, grime, lettering, tape, joints or glare, on the blade alone."""
     solid = (planes.blade > 127).view(np.uint8)
     size = len(solid)
     depth = np.minimum(cv2.distanceTransform(solid, cv2.DIST_L2, 3), size / 2)
@@ -51,6 +51,8 @@ def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
             pixels = write(rng, pixels, place, half_width * log_uniform(rng, 0.08, 0.4))
         else:
             pixels = _tape(rng, pixels, place, half_width)
+    if rng.random() < 0.45 * (2 * half_width / size) ** 2:
+        pixels = _joints(rng, pixels)
     if rng.random() < 0.12:  # Exposed for the ground, so that the paint burns out.
         pixels = cv2.convertScaleAbs(pixels, alpha=rng.uniform(1.2, 2.2))
     if rng.random() < 0.3:
@@ -97,6 +99,34 @@ def _crack(rng: Generator, size: int, centre: tuple[int, int], half_width: float
     outline = np.vstack([path + gape, (path - gape)[::-1]]).round().astype(np.int32)
     crack = cv2.fillPoly(np.zeros((size, size), np.uint8), [outline], 255, cv2.LINE_AA)
     return crack / np.float32(255)
+
+
+def _joints(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """What shows from an arm's length: hairline cracks, and the rim and screws of a plate."""
+    size = len(pixels)
+    lines = np.zeros((size, size), np.uint8)
+    if rng.random() < 0.6:
+        sides = size * rng.uniform(0.2, 1.3, 2)
+        turns = np.linspace(0, math.tau, 80)
+        outline = np.column_stack([np.cos(turns), np.sin(turns)])
+        outline /= np.linalg.norm(outline, log_uniform(rng, 2, 20), axis=1, keepdims=True)
+        turn = cv2.getRotationMatrix2D((0, 0), rng.normal(0, rng.choice([4, 60])), 1)[:, :2]
+        rim = outline * sides / 2 @ turn
+        centre, radius = rng.uniform(0.2, 0.8, 2) * size, int(size * log_uniform(rng, 0.006, 0.04))
+        cv2.polylines(lines, [(centre + rim).astype(np.int32)], True, 255, int(rng.integers(1, 4)))
+        for screw in rng.choice(centre + 0.75 * rim, rng.integers(5)).astype(int).tolist():
+            cv2.circle(lines, screw, radius, 200, int(rng.choice([-1, 1, 2])))
+    start, heading = rng.uniform(0.2, 0.8, 2) * size, rng.uniform(0, math.tau)
+    for _ in range(rng.integers(8)):  # Each branches off the one before.
+        headings = rng.normal(heading, 0.8) + rng.normal(0, 0.3, 20).cumsum()
+        steps = np.column_stack([np.cos(headings), np.sin(headings)])
+        path = start + steps.cumsum(0) * size * log_uniform(rng, 0.005, 0.04)
+        cv2.polylines(lines, [path.astype(np.int32)], False, 255, int(rng.choice([1, 1, 2])))
+        start = rng.choice(path)
+    grime = cv2.GaussianBlur(lines, (0, 0), rng.uniform(2, 6)) * rng.uniform(0, 2.5)
+    uneven = 1 + rng.uniform(0.2, 0.6) * noise(rng, lines.shape, (5, 5), 4, 0.7)
+    darkness = (cv2.GaussianBlur(lines, (0, 0), 0.6) + grime) * uneven * rng.uniform(0.3, 1) / 255
+    return blend(pixels, vary(rng, _LAYERS[0], 0.4), darkness)
 
 
 def _tape(

@@ -12,9 +12,11 @@ from csda.synthesis.textures import blend, log_uniform, noise, shade
 def make_unfamiliar(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
     """A square backdrop with other things on it, in other colours, or out of focus."""
     kind = rng.random()
-    if kind < 0.4:
+    if kind < 0.2:
+        return _calm_water(rng, backdrop)
+    if kind < 0.5:
         backdrop = _jumble(rng, backdrop)
-    elif kind < 0.55:
+    elif kind < 0.62:
         backdrop = _furrows(rng, backdrop)
     elif kind < 0.75:
         backdrop = _crumple(rng, backdrop)
@@ -23,6 +25,17 @@ def make_unfamiliar(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
     if rng.random() < 0.25:
         backdrop = cv2.GaussianBlur(backdrop, (0, 0), log_uniform(rng, 0.8, 5))
     return backdrop
+
+
+def _calm_water(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """A smooth half of the frame with a straight edge, as a blade has. It mirrors the other half."""
+    size = len(pixels)
+    horizon = int(size * rng.uniform(0.35, 0.7))
+    water = cv2.resize(cv2.flip(pixels[:horizon], 0), (size, size - horizon))
+    ripple = size * log_uniform(rng, 0.002, 0.025)
+    water = cv2.GaussianBlur(water, (0, 0), ripple, None, ripple * rng.uniform(1, 4))
+    gain = np.linspace(rng.uniform(0.85, 1.05), rng.uniform(0.5, 0.95), len(water))
+    return np.vstack([pixels[:horizon], shade(water, gain[:, None])])
 
 
 def _recolour(rng: Generator, pixels: np.ndarray) -> np.ndarray:

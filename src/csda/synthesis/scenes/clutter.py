@@ -1,4 +1,4 @@
-"""Long things that are not blades: roads, roofs, poles, shadows and streaks in the sky."""
+"""Long things that are not blades: roads, roofs, masts, cables, shadows and streaks in the sky."""
 
 import math
 
@@ -17,7 +17,7 @@ def add_clutter(rng: Generator, canvas: Canvas) -> None:
 
 
 def clutter_at(rng: Generator, canvas: Canvas, place: Point) -> None:
-    kinds = (_road, _road, _road, _roofs, _roofs, _roofs, _pole, _shadow, _streak)
+    kinds = (_road, _road, _road, _roofs, _roofs, _roofs, _pole, _shadow, _streak, _lattice, _cable)
     kinds[rng.integers(len(kinds))](rng, canvas, place)
 
 
@@ -68,6 +68,29 @@ def _streak(rng: Generator, canvas: Canvas, place: Point) -> None:
     beam = straight(move(place, angle, -length / 2), angle, length, widths)
     skin, blur = flat((8, 8), vary(rng, (240, 242, 245), 0.05)), rng.uniform(2, 8)
     canvas.paint(beam, skin, is_blade=False, blur=blur, opacity=rng.uniform(0.4, 0.95))
+
+
+def _lattice(rng: Generator, canvas: Canvas, place: Point) -> None:
+    """A weather mast, a pylon or a crane: two legs, and the struts between them."""
+    angle, width = rng.normal(math.pi / 2, rng.choice([0.03, 1])), log_uniform(rng, 0.03, 0.4)
+    paint = turbine_paint(rng) if rng.random() < 0.75 else vary(rng, (190, 50, 40))
+    skin, bar = flat((8, 8), paint), width * rng.uniform(0.03, 0.08)
+    for side in (-width / 2, width / 2):
+        leg = straight(move(place, angle, -4 * width, side), angle, 8 * width, 1.5 * bar)
+        canvas.paint(leg, skin, is_blade=False)
+    for bay in range(-4, 4):
+        side = (-1) ** bay
+        start = move(place, angle, bay * width, -side * width / 2)
+        strut = straight(start, angle + side * math.pi / 4, width * math.sqrt(2), bar)
+        canvas.paint(strut, skin, is_blade=False)
+
+
+def _cable(rng: Generator, canvas: Canvas, place: Point) -> None:
+    """Unlike a distant blade, it has one width from end to end."""
+    angle, half = rng.uniform(0, math.tau), log_uniform(rng, 0.002, 0.012)
+    sag = rng.normal(0, 1) * (ALONG - 0.5) ** 2
+    beam = Beam(move(place, angle, -1.5), angle, 3, sag - half, sag + half)
+    canvas.paint(beam, flat((8, 8), vary(rng, (50, 50, 50), 0.8)), is_blade=False)
 
 
 def _pole(rng: Generator, canvas: Canvas, place: Point) -> None:

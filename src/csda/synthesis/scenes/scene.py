@@ -72,10 +72,10 @@ def surroundings(
 ) -> np.ndarray:
     """A backdrop for a whole rendered turbine: perhaps with roads or other turbines, or blurred."""
     canvas = Canvas(behind.copy(), np.zeros(behind.shape[:2], np.uint8), rng.uniform(1, 1.8))
-    if rng.random() < 0.15:
+    if rng.random() < 0.2:
         add_clutter(rng, canvas)
     painter = Painter(rng, canvas, turbine_paint(rng), real_skins)
-    for _ in range(rng.integers(1, 4) if rng.random() < 0.12 else 0):
+    for _ in range(rng.integers(1, 4) if rng.random() < 0.15 else 0):
         distant_turbine(painter)
     if rng.random() < 0.2:
         return cv2.GaussianBlur(canvas.pixels, (0, 0), log_uniform(rng, 0.6, 4))
