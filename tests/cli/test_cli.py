@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -74,6 +75,27 @@ def test_odd_exif_prints_no_python_warning(scenes, tmp_path):
         photo.save(tmp_path / "a.jpg", exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x05")
     result = without([], "segment", tmp_path / "a.jpg", "-o", tmp_path / "out")
     assert (result.returncode, "Warning" in result.stderr) == (0, False)
+
+
+def test_a_log_file_gets_a_line_of_progress_every_half_minute(monkeypatch, capsys):
+    clock = [0]
+    monkeypatch.setattr("csda.cli.terminal.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    with running() as progress:
+        for clock[0] in range(1, 71):
+            progress("Training", clock[0], 70)
+    assert capsys.readouterr().err == "Training: 30 of 70\nTraining: 60 of 70\n"
+
+
+def test_adapting_says_when_the_new_model_is_no_better(scenes, tmp_path):
+    (tmp_path / "ruin.yaml").write_text(
+        "{steps_per_epoch: 3, batch_size: 2, learning_rate: 3, size: 64}"
+    )
+    options = "--from", "bundled", "--epochs", 1, "--config", tmp_path / "ruin.yaml", "--json"
+    result = csda("train", scenes, "-o", tmp_path / "model", *options)
+    scores = json.loads(result.stdout)["adaptation"]
+    assert min(scores["held_out"][0], scores["generated"][0]) > 0.7
+    assert max(scores["held_out"][1], scores["generated"][1]) < 0.5
+    assert "no better on the held-out photos" in result.stderr
 
 
 def test_a_progress_bar_counts_to_the_true_total_from_its_first_frame(monkeypatch, capsys):

@@ -125,7 +125,9 @@ def test_an_existing_model_is_replaced_only_when_asked_and_only_when_done(
 def test_adapting_starts_from_the_weights_and_remembers_the_photos(scenes, tiny_model, tmp_path):
     with pytest.raises(SettingsError, match="cannot change"):
         csda.train(scenes, tmp_path, start=tiny_model, dims=2)
-    summary = csda.train(scenes, tmp_path, start=tiny_model, epochs=1, learning_rate=1e-9, seed=5)
+    summary = csda.train(
+        scenes, tmp_path, start=tiny_model, epochs=1, steps_per_epoch=4, learning_rate=1e-9, seed=5
+    )
     assert summary.train_photos + summary.val_photos == 18
     assert set(read_config(tiny_model).trained_on) < set(read_config(tmp_path).trained_on)
     old, new = (load_file(model / "model.safetensors") for model in (tiny_model, tmp_path))
@@ -138,7 +140,7 @@ def test_a_collapsed_colorspace_stops_the_run(scenes, tiny, tiny_model, tmp_path
     weights["colorspace_net.head.bias"] -= 30
     save_file(weights, start / "model.safetensors")
     with pytest.raises(TrainingError, match="collapsed"):
-        csda.train(scenes, tmp_path / "model", start=start, loss="log")
+        csda.train(scenes, tmp_path / "model", start=start, loss="log", steps_per_epoch=4)
     assert not (tmp_path / "model/config.json").exists()
 
 

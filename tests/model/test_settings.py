@@ -59,3 +59,9 @@ def test_shares_that_are_not_named_stay_as_the_first_model_had_them():
 def test_subjects_that_do_not_add_up_are_refused():
     with pytest.raises(SettingsError, match=r"synthesis\.subjects.*add up to 1"):
         resolve_settings({"synthesis": {"subjects": {"blade": 0.5}}})
+
+
+def test_adapting_has_a_short_schedule_of_its_own_and_keeps_all_of_a_label():
+    start = resolve_settings({"steps_per_epoch": 1600, "epochs": 40, "void_small_pieces": 0.1})
+    settings = resolve_settings({}, start)
+    assert (settings.epochs * settings.steps_per_epoch, settings.void_small_pieces) == (300, 0)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import sys
+import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ from typing import Any
 import typer
 
 from csda.errors import CsdaError
-from csda.progress import Progress, silent
+from csda.progress import Progress
 
 _MOST_LISTED = 20
+_SECONDS_A_LINE = 30
 
 
 def say(message: str) -> None:
@@ -48,10 +50,23 @@ def running() -> Iterator[Progress]:
         logger.removeHandler(handler)
 
 
+def _progress_lines() -> Progress:
+    """For a log file, where a bar cannot be redrawn. Quick work prints nothing."""
+    last = time.monotonic()
+
+    def show(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_A_LINE:
+            last = time.monotonic()
+            say(f"{stage}: {done} of {total}")
+
+    return show
+
+
 @contextmanager
 def _progress_bars() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield silent
+        yield _progress_lines()
         return
     from rich import console, progress
 

@@ -61,4 +61,15 @@ def train(
             **chosen,
         )
     say(f"Wrote {out}: epoch {summary.best_epoch}, validation IoU {summary.validation_iou:.4f}.")
+    if summary.adaptation:
+        _tell_adaptation(summary.adaptation, summary.val_photos)
     finish(summary, as_json)
+
+
+def _tell_adaptation(scores: dict[str, tuple[float, float]], photos: int) -> None:
+    say(f"{'Mean IoU':24}before   after")
+    for name, key in ((f"{photos} held-out photos", "held_out"), ("generated scenes", "generated")):
+        say("{:24}{:6.3f}{:8.3f}".format(name, *scores[key]))
+    before, after = scores["held_out"]
+    if round(after, 3) <= round(before, 3):
+        say("The new model is no better on the held-out photos. Keep the old one, or label more.")

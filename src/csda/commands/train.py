@@ -40,11 +40,14 @@ HISTORY_COLUMNS = (
 
 @dataclass(frozen=True)
 class TrainSummary:
+    """`adaptation` has the mean IoU before and after `start`, on `held_out` and on `generated`."""
+
     model: Path
     train_photos: int
     val_photos: int
     best_epoch: int
     validation_iou: float
+    adaptation: dict[str, tuple[float, float]] | None
 
 
 def train(
@@ -112,7 +115,12 @@ def train(
                 remove_folder(state / "run")
     result = read_config(out)
     return TrainSummary(
-        out, len(splits[0]), len(splits[1]), result.best_epoch, result.validation_iou
+        out,
+        len(splits[0]),
+        len(splits[1]),
+        result.best_epoch,
+        result.validation_iou,
+        result.adaptation.model_dump() if result.adaptation else None,
     )
 
 
@@ -221,7 +229,7 @@ def _is_same_run(
 
 def _write_model(out: Path, staging: Path, config: ModelConfig, trained: "Trained") -> None:
     """Every file is complete before the first one replaces an older model's."""
-    results = ("threshold", "best_epoch", "validation_iou")
+    results = ("threshold", "best_epoch", "validation_iou", "adaptation")
     config = config.model_copy(update={name: getattr(trained, name) for name in results})
     write_atomic(staging / folder.WEIGHTS, trained.weights)
     write_atomic(staging / folder.ONNX, trained.onnx)

@@ -30,6 +30,15 @@ class SeenPhoto(BaseModel):
     signature: str
 
 
+class Adaptation(BaseModel):
+    """Mean IoU before and after training from another model, on the same pictures."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    held_out: tuple[float, float]
+    generated: tuple[float, float]
+
+
 class ModelConfig(BaseModel):
     """What `config.json` holds.
 
@@ -50,6 +59,7 @@ class ModelConfig(BaseModel):
     validation_iou: float = 0.0
     data: str
     started_from: str | None = None
+    adaptation: Adaptation | None = None
     trained_on: tuple[SeenPhoto, ...] = ()
     validated_on: tuple[SeenPhoto, ...] = ()
 

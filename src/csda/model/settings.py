@@ -67,7 +67,7 @@ class Settings(BaseModel):
     augmentation: Literal["flip-crop", "full"] = "full"
     generated_share: Share = 0.55
     synthesis: SynthesisPolicy = SynthesisPolicy()
-    void_small_pieces: Share = 0.1
+    void_small_pieces: Share = 0.0
     hard_validation: bool = True
 
     postprocessing: tuple[Literal["snap-edges", "second-look", "drop-specks"], ...] = (
@@ -108,7 +108,6 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "early_size": None,
         "augmentation": "flip-crop",
         "generated_share": 0.0,
-        "void_small_pieces": 0.0,
         "hard_validation": False,
         "postprocessing": (),
     },
@@ -120,7 +119,16 @@ NETWORK_SETTINGS = (
 )
 """What the weights depend on, and so what training from another model cannot change."""
 
-ADAPTING: dict[str, Any] = {"epochs": 8, "max_minutes": None, "early_size": None}
+ADAPTING: dict[str, Any] = {
+    "epochs": 3,
+    "steps_per_epoch": 100,
+    "batch_size": 8,
+    "max_minutes": None,
+    "average_steps": 50,
+    "early_size": None,
+    "frozen_levels": 3,
+    "void_small_pieces": 0.0,
+}
 """What replaces a model's own schedule when training starts from it."""
 
 
@@ -130,8 +138,10 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
         base = dict(PRESETS[_validate({"preset": chosen.get("preset", "default")}).preset])
     else:
         base = start.model_dump() | ADAPTING
+        preset = resolve_settings({"preset": start.preset})
+        base["generated_share"] = min(start.generated_share, preset.generated_share)
         for rate in ("learning_rate", "encoder_learning_rate"):
-            base[rate] = getattr(resolve_settings({"preset": start.preset}), rate) / 4
+            base[rate] = getattr(preset, rate) / 4
     method = _validate({"method": chosen.get("method", "csda"), "dims": 1}).method
     if not METHODS[method].segmentation_net:
         base |= {"dims": 1, "postprocessing": ()}  # Those steps need a segmentation net's logits.

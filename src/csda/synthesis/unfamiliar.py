@@ -28,7 +28,7 @@ def make_unfamiliar(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
 
 
 def _calm_water(rng: Generator, pixels: np.ndarray) -> np.ndarray:
-    """A smooth half of the frame with a straight edge, as a blade has. It mirrors the other half."""
+    """Half of the frame, smooth and with a straight edge like a blade, mirroring the rest."""
     size = len(pixels)
     horizon = int(size * rng.uniform(0.35, 0.7))
     water = cv2.resize(cv2.flip(pixels[:horizon], 0), (size, size - horizon))

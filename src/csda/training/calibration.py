@@ -8,12 +8,12 @@ from torch.utils.data import DataLoader
 
 from csda.nn import StackedModel
 from csda.training.objective import full_size_logits
-from csda.training.samples import Batch, ValidationSamples
+from csda.training.samples import Batch, FixedSamples
 
 _LIMIT, _BINS = 12.0, 2400
 
 
-def tune_threshold(model: StackedModel, samples: ValidationSamples) -> float:
+def tune_threshold(model: StackedModel, samples: FixedSamples) -> float:
     """The probability that maximises pixel accuracy on validation."""
     gain = torch.zeros(_BINS, dtype=torch.float64)
     for logits, batch in _predict(model, samples):
@@ -26,13 +26,13 @@ def tune_threshold(model: StackedModel, samples: ValidationSamples) -> float:
     return best.median().double().sigmoid().item()
 
 
-def validation_iou(model: StackedModel, samples: ValidationSamples, threshold: float) -> float:
+def validation_iou(model: StackedModel, samples: FixedSamples, threshold: float) -> float:
     scores = [batch.iou(logits.sigmoid() > threshold) for logits, batch in _predict(model, samples)]
     return torch.cat(scores).mean().item()
 
 
 @torch.no_grad()
-def _predict(model: StackedModel, samples: ValidationSamples) -> Iterator[tuple[Tensor, Batch]]:
+def _predict(model: StackedModel, samples: FixedSamples) -> Iterator[tuple[Tensor, Batch]]:
     device = next(model.parameters()).device
     for batch in DataLoader(samples, 8):
         yield full_size_logits(model.eval()(batch.photos.to(device)), batch).cpu(), batch

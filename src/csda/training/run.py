@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 
+from csda.model.folder import Adaptation
 from csda.model.methods import METHODS
 from csda.model.settings import Settings
 from csda.progress import Progress
+from csda.training.adaptation import measure_adaptation
 from csda.training.calibration import tune_threshold, validation_iou
 from csda.training.export import export_onnx
 from csda.training.fit import fit
@@ -27,6 +29,7 @@ class Trained:
     threshold: float
     best_epoch: int
     validation_iou: float
+    adaptation: Adaptation | None
     history: list[dict[str, float]]
     colorspaces: list[np.ndarray]
 
@@ -62,6 +65,7 @@ def run_training(
         threshold=threshold,
         best_epoch=int(checkpoint.best["epoch"]) if checkpoint.history else 0,
         validation_iou=validation_iou(model, validation, threshold),
+        adaptation=measure_adaptation(start, model, threshold, settings, val) if start else None,
         history=checkpoint.history,
         colorspaces=[y.numpy() for y in checkpoint.colorspaces],
     )

@@ -1,7 +1,8 @@
 """The samples that a network trains and is validated on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from csda.synthesis.harder_copies import VARIANTS
 from csda.synthesis.mixer import Mixer
 from csda.synthesis.pasting import cut_skin
 from csda.synthesis.planes import Planes
+from csda.synthesis.policy import Subject
 from csda.synthesis.scenes.scene import generate_scene
 from csda.synthesis.views import flip_and_crop
 from csda.threads import map_in_threads
@@ -89,25 +91,40 @@ class TrainingSamples(Dataset[Batch]):
         return flip_and_crop(rng, photo.load(), key.size)
 
 
-class ValidationSamples(Dataset[Batch]):
-    """The validation photos, then harder copies of some of them and generated whole turbines."""
+class FixedSamples(Dataset[Batch]):
+    """Pictures to score a network on, the same each time."""
 
-    def __init__(self, photos: Sequence[StoredPhoto], settings: Settings) -> None:
+    def __init__(self, views: Iterable[Planes], settings: Settings) -> None:
         self.settings = settings
-        size = settings.size, settings.size
-        self.views = [photo.load().resized(size) for photo in photos]
-        for index, photo in enumerate(spread_over(photos, _MOST_VARIED * settings.hard_validation)):
-            planes, rng = photo.load(), np.random.default_rng(index)
-            copies = [vary(rng, planes.pixels, planes.label()) for vary in VARIANTS.values()]
-            pixels, mask = generate_scene(index, (settings.size * 3 // 2, settings.size), "turbine")
-            copies.append((pixels, mask.astype(np.uint8)))
-            self.views += [Planes.from_label(*copy).resized(size) for copy in copies if copy]
+        self.views = [view.resized((settings.size, settings.size)) for view in views]
 
     def __len__(self) -> int:
         return len(self.views)
 
     def __getitem__(self, index: int) -> Batch:
         return to_tensors(self.views[index], self.settings)
+
+
+class ValidationSamples(FixedSamples):
+    """The validation photos, then harder copies of some of them and generated whole turbines."""
+
+    def __init__(self, photos: Sequence[StoredPhoto], settings: Settings) -> None:
+        varied = spread_over(photos, _MOST_VARIED * settings.hard_validation)
+        views = chain((photo.load() for photo in photos), _harder_views(varied, settings.size))
+        super().__init__(views, settings)
+
+
+def _harder_views(photos: Sequence[StoredPhoto], size: int) -> Iterator[Planes]:
+    for index, photo in enumerate(photos):
+        planes, rng = photo.load(), np.random.default_rng(index)
+        copies = (vary(rng, planes.pixels, planes.label()) for vary in VARIANTS.values())
+        yield from (Planes.from_label(*copy) for copy in copies if copy)
+        yield generated_view(index, size, "turbine")
+
+
+def generated_view(seed: int, size: int, subject: Subject) -> Planes:
+    pixels, mask = generate_scene(seed, (size * 3 // 2, size), subject)
+    return Planes.from_label(pixels, mask.astype(np.uint8))
 
 
 def spread_over(photos: Sequence[StoredPhoto], most: int) -> list[StoredPhoto]:
