@@ -13,7 +13,9 @@ from csda.synthesis.policy import SynthesisPolicy
 from csda.synthesis.renders import Render, find_renders, render_path, stage_render
 
 seeds = st.integers(0, 10_000)
-PLAIN = dict.fromkeys(["transplanted", "touched", "damaged", "hands", "overlaid", "bordered"], 0)
+PLAIN = dict.fromkeys(
+    ["transplanted", "touched", "blemished", "damaged", "hands", "overlaid", "bordered"], 0
+)
 
 
 def photo(label):

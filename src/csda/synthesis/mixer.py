@@ -17,7 +17,7 @@ from csda.synthesis.policy import SynthesisPolicy
 from csda.synthesis.renders import Render, stage_render
 from csda.synthesis.scenes.backdrops import backdrop
 from csda.synthesis.scenes.scene import compose, surroundings
-from csda.synthesis.surfaces import mark_blade
+from csda.synthesis.surfaces import blemish_blade, mark_blade
 from csda.synthesis.unfamiliar import make_unfamiliar
 from csda.synthesis.views import random_view
 
@@ -89,6 +89,8 @@ class Mixer:
     def _spoilt(self, rng: Generator, view: Planes) -> Planes:
         if rng.random() < self.policy.touched:
             view = touch_edge(rng, view, self.skins)
+        if rng.random() < self.policy.blemished:
+            view = blemish_blade(rng, view)
         # The more of the frame a blade fills, the more marks show, and the nearer a hand can be.
         filled = cv2.mean(view.blade)[0] / 255
         if rng.random() < self.policy.damaged * (1 + 2 * filled):

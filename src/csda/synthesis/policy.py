@@ -35,7 +35,8 @@ class SynthesisPolicy(BaseModel):
     # Of all samples.
     shadowed: Share = 0.15
     touched: Share = 0.12
-    damaged: Share = 0.13
+    blemished: Share = 0.3
+    damaged: Share = 0.15
     hands: Share = 0.035
     metered: Share = 0.7
     overlaid: Share = 0.1

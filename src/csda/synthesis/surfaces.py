@@ -62,6 +62,31 @@ def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
     return Planes(pixels, planes.blade, planes.void)
 
 
+def blemish_blade(rng: Generator, planes: Planes) -> Planes:
+    """The small, crisp marks of any blade in service: chips, scuffs, rust and a painted band.
+
+    Hubs and nacelles have such marks too, so without them a marked blade is taken for one of those.
+    """
+    size, shape = len(planes.blade), planes.blade.shape
+    if not (places := np.argwhere(planes.blade[::4, ::4] == 255) * 4).size:
+        return planes
+    pixels = planes.pixels
+    for y, x in rng.choice(places, rng.integers(1, 4)).tolist():
+        along, across = _axes(rng, size, (x, y))
+        reach = size * log_uniform(rng, 0.02, 0.3)
+        near = 1 - np.hypot(along / log_uniform(rng, 1, 4), across) / reach
+        cells = size / log_uniform(rng, 4, 30) * np.array([1, log_uniform(rng, 0.3, 3)])
+        spots = noise(rng, shape, tuple(cells), 3, 0.7) + near.clip(-3) - rng.uniform(0.6, 2)
+        colour = vary(rng, _LAYERS[rng.choice([0, 0, 1, 1, 2, 4, 6, 6])], 0.3)
+        pixels = blend(
+            pixels, colour, (spots * log_uniform(rng, 1, 8)).clip(0, rng.uniform(0.4, 1))
+        )
+    if rng.random() < 0.15:
+        paint = vary(rng, (205, 60, 50), 0.25) if rng.random() < 0.8 else any_colour(rng)
+        pixels = blend(pixels, cv2.transform(pixels, np.diag(paint / 220)), across)
+    return Planes(blend(planes.pixels, pixels, planes.blade / np.float32(255)), *list(planes)[1:])
+
+
 def _layer(rng: Generator, grain: np.ndarray) -> np.ndarray:
     """What lies under the paint, or on it."""
     fibres = noise(rng, grain.shape, ((80, 4), (4, 80), (30, 30))[rng.integers(3)], 2)
