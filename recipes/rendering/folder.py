@@ -28,14 +28,16 @@ def write_renders(folder: Path, turbines: range, real_skins: Sequence[np.ndarray
         for path in paths:
             subject = rng.choice(list(SUBJECTS), p=list(SUBJECTS.values()))
             camera = place_camera(rng, turbine, subject)
-            while not _can_be_told(tracer.trace(rng, camera, 32), subject):
+            while not _is_likely(rng, tracer.trace(rng, camera, 32), subject):
                 camera = place_camera(rng, turbine, subject)
             passes = tracer.trace(rng, camera, SIZE)
             planes = (cv2.convertScaleAbs(one, alpha=255) for one in (passes.cover, passes.blade))
             Render(develop(rng, passes), *planes).save(path)
 
 
-def _can_be_told(passes: Passes, subject: str) -> bool:
-    """A frame full of tower looks like one full of blade, and in an inspection it is a blade."""
+def _is_likely(rng: Generator, passes: Passes, subject: str) -> bool:
+    """A frame full of tower looks like one full of blade, which an inspection has far more of."""
     structure = (passes.cover - passes.blade).mean()
-    return passes.cover.mean() > 0.01 and structure < (0.85 if subject == "nacelle" else 0.65)
+    return passes.cover.mean() > 0.01 and structure < rng.uniform(
+        0.1, 0.85 if subject == "nacelle" else 0.65
+    )

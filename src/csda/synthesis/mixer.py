@@ -46,21 +46,27 @@ class Mixer:
 
     def draw(self, rng: Generator, size: int) -> Planes:
         policy = self.policy
-        if rng.random() >= self.generated_share:
-            view = self._real(rng, size)
-        elif self.renders and rng.random() < policy.rendered:
-            view = self._rendered(rng, size)
-        else:
-            view = self._drawn(rng, size)
-        if rng.random() < policy.shadowed:
+        view = self._scene(rng, size)
+        if _could_be_all_blade(view):  # In an inspection it mostly is, so it is drawn once more.
+            view = self._scene(rng, size)
+        # The more of the frame a blade fills, the more marks, shadows and hands show on it.
+        filled = cv2.mean(view.blade)[0] / 255
+        if rng.random() < policy.shadowed * (1 + 1.5 * filled):
             view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         if self.generated_share:
-            view = self._spoilt(rng, view)
+            view = self._spoilt(rng, view, filled)
         if rng.random() < policy.metered:
             view = Planes(meter(rng, view.pixels), view.blade, view.void)
         view = overlay(rng, view) if rng.random() < policy.overlaid else view
         view = borders(rng, view) if rng.random() < policy.bordered else view
         return Planes(photograph(rng, view.pixels), view.blade, view.void)
+
+    def _scene(self, rng: Generator, size: int) -> Planes:
+        if rng.random() >= self.generated_share:
+            return self._real(rng, size)
+        if self.renders and rng.random() < self.policy.rendered:
+            return self._rendered(rng, size)
+        return self._drawn(rng, size)
 
     def _real(self, rng: Generator, size: int) -> Planes:
         """Photos without a blade have a capped share, or a plain blade is taken for sky."""
@@ -86,13 +92,11 @@ class Mixer:
         pixels, blade = (np.rot90(plane, turns).copy() for plane in (canvas.pixels, canvas.blade))
         return Planes(pixels, blade, np.zeros_like(blade))
 
-    def _spoilt(self, rng: Generator, view: Planes) -> Planes:
+    def _spoilt(self, rng: Generator, view: Planes, filled: float) -> Planes:
         if rng.random() < self.policy.touched:
             view = touch_edge(rng, view, self.skins)
-        if rng.random() < self.policy.blemished:
-            view = blemish_blade(rng, view)
-        # The more of the frame a blade fills, the more marks show, and the nearer a hand can be.
-        filled = cv2.mean(view.blade)[0] / 255
+        if filled and rng.random() < self.policy.blemished:
+            view = blemish_blade(rng, view, self._backdrop(rng, len(view.blade)))
         if rng.random() < self.policy.damaged * (1 + 2 * filled):
             view = mark_blade(rng, view, self._backdrop(rng, len(view.blade)))
         return add_hand(rng, view) if rng.random() < self.policy.hands * 6 * filled else view
@@ -115,3 +119,12 @@ class Mixer:
         is_empty = rng.random() < share_without_blade or not self.with_blade
         photos = self.without_blade if is_empty else self.with_blade
         return photos[int(rng.integers(len(photos)))]()
+
+
+def _could_be_all_blade(view: Planes) -> bool:
+    """Whether a picture without a blade is as plain and grey as one: overcast, fog or a wall."""
+    if view.blade.any():
+        return False
+    small = cv2.resize(view.pixels, (48, 48), interpolation=cv2.INTER_AREA)
+    detail = cv2.absdiff(small, cv2.blur(small, (3, 3))).mean()
+    return bool(detail < 1 and np.ptp(small, axis=2).mean() < 25)

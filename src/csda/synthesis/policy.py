@@ -16,12 +16,12 @@ class SynthesisPolicy(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     # Of the generated samples.
-    rendered: Share = 0.65
+    rendered: Share = 0.6
     subjects: dict[Subject, Share] = {
-        "blade": 0.33,
-        "surface": 0.25,
-        "turbine": 0.22,
-        "nothing": 0.2,
+        "blade": 0.35,
+        "surface": 0.32,
+        "turbine": 0.15,
+        "nothing": 0.18,
     }
 
     # Of the views of real photos.
@@ -35,7 +35,7 @@ class SynthesisPolicy(BaseModel):
     # Of all samples.
     shadowed: Share = 0.15
     touched: Share = 0.12
-    blemished: Share = 0.3
+    blemished: Share = 0.35
     damaged: Share = 0.15
     hands: Share = 0.035
     metered: Share = 0.7

@@ -62,8 +62,8 @@ def mark_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
     return Planes(pixels, planes.blade, planes.void)
 
 
-def blemish_blade(rng: Generator, planes: Planes) -> Planes:
-    """The small, crisp marks of any blade in service: chips, scuffs, rust and a painted band.
+def blemish_blade(rng: Generator, planes: Planes, texture: np.ndarray) -> Planes:
+    """The small, crisp marks of any blade in service: dirt, chips, rust and a painted band.
 
     Hubs and nacelles have such marks too, so without them a marked blade is taken for one of those.
     """
@@ -71,6 +71,10 @@ def blemish_blade(rng: Generator, planes: Planes) -> Planes:
     if not (places := np.argwhere(planes.blade[::4, ::4] == 255) * 4).size:
         return planes
     pixels = planes.pixels
+    if rng.random() < 0.6:
+        grey = cv2.cvtColor(texture, cv2.COLOR_RGB2GRAY).astype(np.float32)
+        mottle = (grey - grey.mean()) / (grey.std() + 5)
+        pixels = shade(pixels, 1 + log_uniform(rng, 0.02, 0.13) * mottle.clip(-3, 2))
     for y, x in rng.choice(places, rng.integers(1, 4)).tolist():
         along, across = _axes(rng, size, (x, y))
         reach = size * log_uniform(rng, 0.02, 0.3)
