@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 
 from csda.synthesis.renders import Render, render_path
 from rendering.cameras import SUBJECTS, place_camera

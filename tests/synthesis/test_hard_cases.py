@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from csda.synthesis.overlays import borders, overlay
 from csda.synthesis.planes import Planes
 from csda.synthesis.scenes.backdrops import backdrop
-from csda.synthesis.surfaces import mark_blade
+from csda.synthesis.surfaces import blemish_blade, mark_blade
 from csda.synthesis.unfamiliar import make_unfamiliar
 
 seeds = st.integers(0, 10_000)
@@ -18,15 +18,16 @@ def grey_photo(size, blade_share):
     return Planes.from_label(np.full((size, size, 3), 140, np.uint8), label)
 
 
-def marked(seed, planes):
+def marked(seed, planes, mark=mark_blade):
     rng = np.random.default_rng(seed)
-    return mark_blade(rng, planes, backdrop(rng, planes.blade.shape))
+    return mark(rng, planes, backdrop(rng, planes.blade.shape))
 
 
+@pytest.mark.parametrize("mark", [mark_blade, blemish_blade])
 @given(seed=seeds, size=st.sampled_from([32, 96]), share=st.sampled_from([0, 0.03, 0.3, 1]))
-def test_marks_stay_on_the_blade_and_leave_its_label_whole(seed, size, share):
+def test_marks_stay_on_the_blade_and_leave_its_label_whole(mark, seed, size, share):
     planes = grey_photo(size, share)
-    pixels, blade, _ = marked(seed, planes)
+    pixels, blade, _ = marked(seed, planes, mark)
     assert np.array_equal(blade, grey_photo(size, share).blade)
     assert (pixels[blade == 0] == 140).all()
     assert (planes.pixels == 140).all()

@@ -18,9 +18,9 @@ PLAIN = dict.fromkeys(
 )
 
 
-def photo(label):
+def photo(label, colour=(60, 120, 200)):
     return Planes.from_label(
-        np.full((64, 64, 3), 140, np.uint8), np.full((64, 64), label, np.uint8)
+        np.full((64, 64, 3), colour, np.uint8), np.full((64, 64), label, np.uint8)
     )
 
 
@@ -41,6 +41,12 @@ def test_photos_without_a_blade_have_their_own_share_up_to_the_cap(empty, expect
     policy = SynthesisPolicy(without_blade=0.25, **PLAIN)
     mixer = Mixer(policy, 0, [partial(photo, 1)] * 9, [partial(photo, 0)] * empty, [], [])
     assert share_without_blade(mixer) == pytest.approx(expected, abs=0.05)
+
+
+def test_a_plain_grey_frame_is_seldom_taught_as_background():
+    policy = SynthesisPolicy(without_blade=0.25, **PLAIN)
+    mixer = Mixer(policy, 0, [partial(photo, 1)], [partial(photo, 0, 140)], [], [])
+    assert share_without_blade(mixer) == pytest.approx(0.25**2, abs=0.03)
 
 
 def test_data_of_backdrops_alone_gives_samples():
@@ -84,7 +90,7 @@ def test_missing_and_damaged_renders_are_named(tmp_path):
 def test_a_hand_reaches_in_from_the_frame_and_is_no_blade():
     hidden = []
     for seed in range(30):
-        pixels, blade, _ = add_hand(np.random.default_rng(seed), photo(1).resized((96, 96)))
+        pixels, blade, _ = add_hand(np.random.default_rng(seed), photo(1, 140).resized((96, 96)))
         assert min(blade[[0, -1]].min(), blade[:, [0, -1]].min()) < 128
         assert (np.ptp(pixels[blade == 255], axis=1) == 0).all()  # Only its shadow is on the blade.
         hidden.append(1 - blade.mean() / 255)
