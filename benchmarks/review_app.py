@@ -89,7 +89,7 @@ def time_start(page: Page, args: argparse.Namespace) -> None:
     out, starts = args.work / "many", []
     if not out.exists():
         csda.segment(write_card(args.work, "640", MANY, args.photos), out)
-    for _ in range(3):
+    for _ in range(5):
         start = time.perf_counter()
         with opened(page, out):
             starts.append(1000 * (time.perf_counter() - start))

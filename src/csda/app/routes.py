@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, ValidationError
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -21,8 +23,12 @@ from csda.app.edits import Edit, Strict, checked_box
 from csda.app.results import Results, UnknownPhotoError
 from csda.app.saving import Change, ConflictError, Saver
 from csda.batch.relocate import find_moved, relocate
+from csda.corrections.clicks.click import Click
 from csda.corrections.clicks.tool import ClickTool
 from csda.errors import BusyError, CsdaError, DataError, PhotoError
+from csda.inference.runs import Runs
+from csda.photos.decode import Photo
+from csda.photos.pyramid import Pyramid
 from csda.reports.pictures import jpeg
 
 MOST_BYTES = 32 << 20
@@ -71,7 +77,10 @@ class Routes:
 
     @cached_property
     def tool(self) -> ClickTool:
-        return ClickTool()
+        """Tried once, since a first click takes twice as long as the later ones."""
+        tool, photo = ClickTool(), Pyramid(Photo(np.zeros((8, 8, 3), np.uint8)))
+        tool.apply(photo, Runs.whole(photo.size), [Click(0.5, 0.5, False)])
+        return tool
 
     def page(self, _: Request) -> Response:
         waiting = self._saver.catch_up()
@@ -91,7 +100,8 @@ class Routes:
 
     def overview(self, request: Request) -> Response:
         pixels = self._results.pyramid(request.path_params["key"]).overview()
-        return Response(jpeg(pixels, _QUALITY), media_type="image/jpeg")
+        get_ready = BackgroundTask(lambda: self.tool)
+        return Response(jpeg(pixels, _QUALITY), media_type="image/jpeg", background=get_ready)
 
     def view(self, request: Request) -> Response:
         view = _View.model_validate(dict(request.query_params))

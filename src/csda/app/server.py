@@ -1,5 +1,6 @@
 """Serve the app on this machine until it is stopped."""
 
+import gc
 import os
 import socket
 import threading
@@ -47,7 +48,12 @@ def serve(
         saver.catch_up()
         if browser:  # On a thread, since a browser in the terminal would hold up the server.
             threading.Thread(target=webbrowser.open, args=[guard.invitation], daemon=True).start()
-        uvicorn.Server(config).run([listener])
+        # The rows live as long as the server, and each full collection would walk them all.
+        gc.freeze()
+        try:
+            uvicorn.Server(config).run([listener])
+        finally:
+            gc.unfreeze()
 
 
 def _listen(port: int) -> socket.socket:

@@ -1,4 +1,4 @@
-"""`csda review`."""
+"""`csda review`. Each of its three uses imports its own modules, since start-up time counts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,11 +9,6 @@ from csda.batch.reader import FolderReader
 from csda.batch.row import Row
 from csda.choices import ReviewFormat
 from csda.commands.arguments import PathLike
-from csda.corrections.choose import listed_in, worst_first
-from csda.corrections.formats import read_review_folder
-from csda.corrections.hand_out import HandOut
-from csda.corrections.proposals import HandedOut
-from csda.corrections.take_back import take_back
 from csda.errors import OutputError, PhotoError, SettingsError, check_choice
 from csda.files import claim_folder
 from csda.progress import Progress, silent
@@ -86,6 +81,8 @@ def review(
     if worst is not None and (listed is not None or worst < 1):
         raise SettingsError("Give --worst with a number from 1, or --list, not both.")
     check_choice("--format", format or "labelme", ReviewFormat)
+    from csda.corrections.choose import listed_in, worst_first
+
     with FolderReader(Path(results)) as folder:
         rows = _rows(folder, results)
         queue = worst_first(rows.values()) if listed is None else listed_in(Path(listed), rows)
@@ -104,7 +101,7 @@ def _rows(folder: FolderReader, named: PathLike) -> dict[str, Row]:
 def _serve(
     results: Path, port: int, browser: bool, ready: Callable[[str], object]
 ) -> ReviewSummary:
-    from csda.app.server import serve  # Handing out needs no server.
+    from csda.app.server import serve
 
     with OutputFolder(results) as folder:
         if not any(row.has_mask for row in _rows(folder, results).values()):
@@ -123,6 +120,10 @@ def _hand_out(
     format: ReviewFormat | None,
     progress: Progress,
 ) -> ReviewSummary:
+    from csda.corrections.formats import read_review_folder
+    from csda.corrections.hand_out import HandOut
+    from csda.corrections.proposals import HandedOut
+
     with claim_folder(out, "review", _own_names(out)):
         held = read_review_folder(out) or HandedOut(format or "labelme", {})
         if format not in (None, held.format):
@@ -140,6 +141,9 @@ def _hand_out(
 
 
 def _import(archive: Path, out: Path, progress: Progress) -> ReviewSummary:
+    from csda.corrections.formats import read_review_folder
+    from csda.corrections.take_back import take_back
+
     held = read_review_folder(out)
     if held is None or held.format != "cvat":
         raise OutputError(f"{out} is not a folder that csda review wrote with --format cvat.")
@@ -150,4 +154,6 @@ def _import(archive: Path, out: Path, progress: Progress) -> ReviewSummary:
 
 def _own_names(out: Path) -> list[str]:
     """A review folder that came back by mail has lost its hidden state."""
+    from csda.corrections.formats import read_review_folder
+
     return [path.name for path in out.iterdir()] if read_review_folder(out) else []
