@@ -1,6 +1,6 @@
 """Count the simulated clicks that mend a model's misses, with the click tool and with its peers.
 
-python benchmarks/clicks.py DATA MASKS [--split val] [--ways tool watershed grabcut sam]
+python benchmarks/clicks.py DATA MASKS [--split val] [--ways tool watershed sam]
 
 MASKS is the `masks/` that `csda segment` wrote for DATA's `images/`. Each click goes to the centre
 of the largest error, at the photo's full size. `sam` needs transformers, and downloads its model.
@@ -28,7 +28,7 @@ from csda.photos.pyramid import Pyramid
 GOAL, MOST_CLICKS, HARM = 0.95, 20, 0.01
 SAM = "facebook/sam2.1-hiera-tiny"
 SMALL = 320
-"""The side at which the watershed and GrabCut work."""
+"""The side at which the watershed works."""
 
 Way = Callable[[Pyramid, np.ndarray, Sequence[Click]], np.ndarray]
 """From the photo, the mask so far and the clicks to the next mask."""
@@ -38,20 +38,9 @@ def by_tool(photo: Pyramid, mask: np.ndarray, clicks: Sequence[Click]) -> np.nda
     return ClickTool().apply(photo, Runs.from_mask(mask), clicks).to_mask()
 
 
-def in_small(guess: Callable, photo: Pyramid, mask: np.ndarray, clicks: Sequence[Click]):
-    found = guess(whole(photo, SMALL), shrunk(mask, SMALL) > 0.5, clicks)
+def by_watershed(photo: Pyramid, mask: np.ndarray, clicks: Sequence[Click]) -> np.ndarray:
+    found = flood(whole(photo, SMALL), shrunk(mask, SMALL) > 0.5, clicks)
     return clicked_piece(mask, cv2.resize(found.astype(np.float32), photo.size) > 0.5, clicks[-1])
-
-
-def grabcut(pixels: np.ndarray, mask: np.ndarray, clicks: Sequence[Click]) -> np.ndarray:
-    """From the watershed's guess."""
-    guess = flood(pixels, mask, clicks)
-    labels = np.where(guess, cv2.GC_PR_FGD, cv2.GC_PR_BGD).astype(np.uint8)
-    for click in clicks:
-        cv2.circle(labels, click.cell(labels)[::-1], 2, int(click.is_blade), -1)
-    if min(np.bincount(labels.ravel() % 2, minlength=2)) < 5:  # Too few for its colour models.
-        return guess
-    return cv2.grabCut(pixels, labels, None, None, None, 1, cv2.GC_INIT_WITH_MASK)[0] % 2 == 1
 
 
 @cache
@@ -87,8 +76,7 @@ def by_sam(photo: Pyramid, mask: np.ndarray, clicks: Sequence[Click], *, mends: 
 
 WAYS: dict[str, dict[str, Way]] = {
     "tool": {"The click tool": by_tool},
-    "watershed": {"A watershed": partial(in_small, flood)},
-    "grabcut": {"GrabCut": partial(in_small, grabcut)},
+    "watershed": {"A watershed": by_watershed},
     "sam": {
         "SAM 2.1 tiny, its whole answer": partial(by_sam, mends=False),
         "SAM 2.1 tiny, the clicked piece": partial(by_sam, mends=True),
