@@ -1,8 +1,8 @@
-"""How far a mask can be trusted, from the network's own hesitation."""
+"""How far a mask can be trusted, from the network's hesitation and from how its looks differ."""
 
 import numpy as np
 
-DOUBTFUL = 0.8
+DOUBTFUL = 0.7
 """A photo with a lower confidence needs review."""
 UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""
@@ -15,3 +15,10 @@ def confidence(logits: np.ndarray) -> float:
     speck = _SPECK * logits.size
     strict, generous = (np.count_nonzero(logits > bar) for bar in (UNDECIDED, -UNDECIDED))
     return float((strict + speck) / (generous + speck))
+
+
+def agreement(looks: np.ndarray) -> float:
+    """Of what any look (n, h, w) is sure is blade, the share that no other is sure is not."""
+    speck, claimed = _SPECK * looks[0].size, looks.max(0) > UNDECIDED
+    undisputed = claimed & (looks.min(0) > -UNDECIDED)
+    return float((np.count_nonzero(undisputed) + speck) / (np.count_nonzero(claimed) + speck))

@@ -70,7 +70,10 @@ class Settings(BaseModel):
     void_small_pieces: Share = 0.0
     hard_validation: bool = True
 
-    postprocessing: tuple[Literal["snap-edges", "second-look", "drop-specks"], ...] = (
+    postprocessing: tuple[
+        Literal["more-looks", "snap-edges", "second-look", "drop-specks"], ...
+    ] = (
+        "more-looks",
         "snap-edges",
         "second-look",
         "drop-specks",

@@ -1,0 +1,56 @@
+"""Look twice more at a hard photo. The looks together err less, and their quarrel shows doubt."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from csda.inference.confidence import UNDECIDED, agreement, confidence
+
+_EASY = 0.8
+"""The confidence from which one look is enough."""
+_NO_BLADE = 0.005
+"""With a smaller share of sure blade, a photo is hard: a lost blade causes no hesitation."""
+_MARGIN = 8
+"""The look from further off leaves one part in this many around the photo, on each side."""
+_SMALL = 0.05
+"""A share of the photo."""
+_CONFIRMED = 0.25
+"""The share of a small piece that all looks must see for it to stay."""
+
+
+def more_looks(
+    first: np.ndarray, pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, float]:
+    """The mean of the looks and their agreement, which for an easy photo are `first` and 1.
+
+    Args:
+        first: The first look, square and positive on blade.
+        pixels: The square picture (S, S, 3) that it is of.
+        look: From such a picture to such logits.
+    """
+    if confidence(first) >= _EASY and (first > UNDECIDED).mean() >= _NO_BLADE:
+        return first, 1.0
+    turned = np.rot90(look(cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)), -1)
+    further = _from_further_off(cv2.flip(pixels, 1), look)[:, ::-1]
+    looks = np.array([first, turned, further])
+    return _without_unconfirmed_pieces(looks.mean(0), looks), agreement(looks)
+
+
+def _from_further_off(pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    margin = len(pixels) // _MARGIN
+    smaller = cv2.resize(pixels, (len(pixels) - 2 * margin,) * 2, interpolation=cv2.INTER_AREA)
+    logits = look(cv2.copyMakeBorder(smaller, margin, margin, margin, margin, cv2.BORDER_REFLECT))
+    rim = len(logits) // _MARGIN
+    return cv2.resize(logits[rim : len(logits) - rim, rim : len(logits) - rim], logits.shape)
+
+
+def _without_unconfirmed_pieces(logits: np.ndarray, looks: np.ndarray) -> np.ndarray:
+    """Their logits are mirrored, not flattened, so that confidence still sees the hesitation."""
+    count, pieces, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    is_confirmed = (looks.min(0) > 0) & (logits > UNDECIDED)
+    confirmed = np.bincount(np.asarray(pieces, np.intp)[is_confirmed], minlength=count)
+    areas = stats[:, cv2.CC_STAT_AREA]
+    is_dropped = (areas < _SMALL * logits.size) & (confirmed < _CONFIRMED * areas)
+    is_dropped[0] = False
+    return np.where(is_dropped[pieces], -logits, logits)
