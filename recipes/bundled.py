@@ -1,55 +1,75 @@
 """Train the bundled model. The same command continues a stopped run.
 
-python recipes/bundled.py CLOSEUPS WTA WORK
+python recipes/bundled.py DATA WORK
 
-The model is then in WORK/model. Its five files go to src/csda/model/bundled/.
+DATA holds `closeups`, `closeups-more`, `rotors`, `wta` and `backdrops`. The model is then in
+WORK/bundled, whose five files go to src/csda/model/bundled/.
 """
 
 import argparse
-import csv
 import logging
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
+import safetensors.numpy
+from bundled_data import gather, real_skins
+from half_precision import write_in_half_precision
 
 import csda
-from csda.files import write_csv
+from csda.labels.classes import BLADE
+from csda.model.folder import CONFIG, WEIGHTS
 from csda.model.settings import read_yaml
 
-BLADE, VOID = 1, 255
+TURBINES = 870
 
 
-def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
-    """Taught as blade, that rim fattens every mask. A blade that is all rim keeps its label."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * loose_by + 1,) * 2)
-    core = cv2.erode((label == BLADE).view(np.uint8), disc)
-    return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
+def average(models: Sequence[Path], out: Path) -> Path:
+    """A start with the mean of their weights, which errs less on other cameras than any of them."""
+    each = [safetensors.numpy.load_file(model / WEIGHTS) for model in models]
+    mean = {
+        name: np.asarray(np.mean([weights[name] for weights in each], 0), last.dtype)
+        for name, last in each[-1].items()
+    }
+    out.mkdir(exist_ok=True)
+    safetensors.numpy.save_file(mean, out / WEIGHTS)
+    shutil.copyfile(models[-1] / CONFIG, out / CONFIG)
+    return out
 
 
-def mend_wta(wta: Path, folder: Path, loose_by: dict[str, str]) -> Path:
-    rows = list(csv.DictReader((wta / "manifest.csv").read_text().splitlines()))
-    for row in rows:
-        label = cv2.imread(wta / row["mask"], cv2.IMREAD_GRAYSCALE)
-        (folder / row["mask"]).parent.mkdir(parents=True, exist_ok=True)
-        cv2.imwrite(folder / row["mask"], void_loose_rim(label, int(loose_by.get(row["site"], 0))))
-        row["image"] = str((wta / row["image"]).resolve())
-    write_csv(folder / "manifest.csv", list(rows[0]), rows)
-    return folder
+def renders(data: Path, work: Path) -> Path:
+    from rendering.folder import write_renders  # It needs Mitsuba, which the first rounds do not.
+
+    write_renders(work / "renders", range(TURBINES), real_skins(data))
+    return work / "renders"
+
+
+def train_round(name: str, settings: dict, data: Path, work: Path) -> Path:
+    starts = [work / earlier for earlier in settings.pop("from", [])]
+    all_data = settings.pop("all_data", None) == "true"
+    summary = csda.train(
+        gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data),
+        work / name,
+        start=average(starts, work / f"start-{name}") if starts else None,
+        renders=renders(data, work) if all_data else None,
+        foreground=str(BLADE),
+        unlabelled="background",
+        **settings,
+    )
+    print(summary)
+    return summary.model
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("closeups", "wta", "work"):
-        parser.add_argument(name, type=Path)
+    for argument in ("data", "work"):
+        parser.add_argument(argument, type=Path)
+    parser.add_argument("--rounds", nargs="+", help="only these, after those that they are from")
     args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("csda").setLevel(logging.INFO)
-    start = None
-    for name, settings in read_yaml(Path(__file__).with_suffix(".yaml")).items():
-        wta = mend_wta(args.wta, args.work / f"wta-{name}", settings.pop("loose_by"))
-        summary = csda.train(
-            [args.closeups, wta], args.work / name, start=start, foreground=str(BLADE), **settings
-        )
-        print(summary)
-        start = summary.model
+    rounds = read_yaml(Path(__file__).with_suffix(".yaml"))
+    for name in args.rounds or rounds:
+        model = train_round(name, dict(rounds[name]), args.data, args.work)
+    write_in_half_precision(model, args.work / "bundled")

@@ -24,7 +24,7 @@ def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
     return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
 
 
-def gather(data: Path, folder: Path, loose_by: dict[str, str]) -> list[Path]:
+def gather(data: Path, folder: Path, loose_by: dict[str, str], all_data: bool = True) -> list[Path]:
     """Every DATA. `folder` becomes one, of `wta` with mended labels and of the backdrops."""
     wta = data.resolve() / "wta"
     rows = list(csv.DictReader((wta / "manifest.csv").read_text().splitlines()))
@@ -37,10 +37,11 @@ def gather(data: Path, folder: Path, loose_by: dict[str, str]) -> list[Path]:
     rows += [
         {"image": str(photo), "mask": "", "site": photo.parent.name, "split": "train"}
         for photo in sorted(data.resolve().glob("backdrops/*/*"))
-        if photo.parent.name not in VALIDATION_BACKDROPS
+        if all_data and photo.parent.name not in VALIDATION_BACKDROPS
     ]
     write_csv(folder / "manifest.csv", list(rows[0]), rows)
-    return [*(data / name for name in (*CLOSEUPS, "rotors")), folder]
+    names = (*CLOSEUPS, "rotors") if all_data else ("closeups",)
+    return [*(data / name for name in names), folder]
 
 
 def real_skins(data: Path) -> list[np.ndarray]:
