@@ -40,7 +40,7 @@ def camera_jpeg(original: np.ndarray, size: tuple[int, int]) -> bytes:
 
 
 def write_card(
-    work: Path, size: str, count: int, source: Path | None, linked: bool = False
+    work: Path, size: str, count: int, source: Path | None, linked: bool = False, hard: bool = False
 ) -> Path:
     """A folder of `count` files whose bytes all differ. It is kept for the next run.
 
@@ -48,20 +48,24 @@ def write_card(
 
     Args:
         linked: Link to the pictures instead, where that many files would fill the disk.
+        hard: Every tenth shows no blade, which makes csda look at it three times.
     """
     distinct = [work / size / f"{number}.jpg" for number in range(DISTINCT)]
     if not distinct[-1].exists():
         distinct[0].parent.mkdir(parents=True, exist_ok=True)
         for path, original in zip(distinct, originals(source), strict=True):
             path.write_bytes(camera_jpeg(original, SIZES[size]))
-    card = work / f"{size}-{count}{'-linked' * linked}"
+    if hard and not (empty := work / size / "hard.jpg").exists():
+        empty.write_bytes(camera_jpeg(generate_scene(0, (1024, 1024), "nothing")[0], SIZES[size]))
+    card = work / f"{size}-{count}{'-linked' * linked}{'-hard' * hard}"
     card.mkdir(exist_ok=True)
     for number in range(count):
         if (path := card / f"{number:05}.jpg").exists():
             continue
+        picture = empty if hard and number % 10 == 9 else distinct[number % DISTINCT]
         if linked:
-            path.hardlink_to(distinct[number % DISTINCT])
+            path.hardlink_to(picture)
         else:
-            content = distinct[number % DISTINCT].read_bytes()
+            content = picture.read_bytes()
             path.write_bytes(content[:2] + b"\xff\xfe\x00\x07%05d" % number + content[2:])
     return card

@@ -46,7 +46,7 @@ def side_by_side(args: argparse.Namespace) -> None:
         "| csda / floor | csda's peak |\n" + "|---" * 10 + "|"
     )
     for size in args.sizes:
-        card = write_card(args.work, size, args.count, args.photos)
+        card = write_card(args.work, size, args.count, args.photos, hard=True)
         commands = {
             "plain": (HERE / "peer/plain.py", card, out, peer / "peer.safetensors"),
             "tuned": (HERE / "peer/tuned.py", card, out, peer / "peer.onnx"),

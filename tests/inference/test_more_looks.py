@@ -52,3 +52,10 @@ def test_a_small_piece_that_one_look_denies_is_dropped():
     pixels = picture(slice(40, 56), slice(40, 56))
     first = np.where(bright_is_blade(pixels) > 0, -1, nothing(pixels))
     assert more_looks(first, pixels, bright_is_blade)[0].max() < 0
+
+
+def test_no_blade_is_doubted_where_one_look_hesitates_over_much_of_the_frame():
+    pixels = picture(slice(None), slice(16, 48))
+    logits, trust = more_looks(nothing(None), pixels, lambda p: bright_is_blade(p).clip(max=-1))
+    assert logits.max() < 0
+    assert trust == pytest.approx(1 - 0.25 / 0.3, abs=0.1)

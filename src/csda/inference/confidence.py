@@ -8,6 +8,8 @@ UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""
 _SPECK = 0.001
 """A share of the photo. Against it, doubt is measured where there is little or no blade."""
+_ROOM_FOR_A_BLADE = 0.3
+"""Where looks hesitate over this share of a photo, their "no blade" is worth nothing."""
 
 
 def confidence(logits: np.ndarray) -> float:
@@ -22,3 +24,8 @@ def agreement(looks: np.ndarray) -> float:
     speck, claimed = _SPECK * looks[0].size, looks.max(0) > UNDECIDED
     undisputed = claimed & (looks.min(0) > -UNDECIDED)
     return float((np.count_nonzero(undisputed) + speck) / (np.count_nonzero(claimed) + speck))
+
+
+def emptiness(looks: np.ndarray) -> float:
+    """How far "no blade" can be trusted: 1 where no look (n, h, w) so much as hesitates."""
+    return max(0.0, 1 - float((looks.max(0) > -UNDECIDED).mean()) / _ROOM_FOR_A_BLADE)

@@ -1,11 +1,11 @@
-"""Look twice more at a hard photo. The looks together err less, and their quarrel shows doubt."""
+"""Two more looks at a hard photo. Together they err less, and where they differ is doubt."""
 
 from collections.abc import Callable
 
 import cv2
 import numpy as np
 
-from csda.inference.confidence import UNDECIDED, agreement, confidence
+from csda.inference.confidence import UNDECIDED, agreement, confidence, emptiness
 
 _EASY = 0.8
 """The confidence from which one look is enough."""
@@ -34,7 +34,11 @@ def more_looks(
     turned = np.rot90(look(cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)), -1)
     further = _from_further_off(cv2.flip(pixels, 1), look)[:, ::-1]
     looks = np.array([first, turned, further])
-    return _without_unconfirmed_pieces(looks.mean(0), looks), agreement(looks)
+    logits = _without_unconfirmed_pieces(looks.mean(0), looks)
+    if logits.max() > 0:
+        return logits, agreement(looks)
+    # Below what `second_look` takes for a lead, since three looks have already turned it down.
+    return np.minimum(logits, -1), agreement(looks) * emptiness(looks)
 
 
 def _from_further_off(pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
