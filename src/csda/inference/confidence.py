@@ -8,6 +8,8 @@ UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""
 _SPECK = 0.001
 """A share of the photo. Against it, doubt is measured where there is little or no blade."""
+_SURELY_EMPTY = -4.0
+"""Sky and ground get lower logits than this, and a blade that is taken for a tower higher ones."""
 _ROOM_FOR_A_BLADE = 0.3
 """Where looks hesitate over this share of a photo, their "no blade" is worth nothing."""
 
@@ -28,4 +30,4 @@ def agreement(looks: np.ndarray) -> float:
 
 def emptiness(looks: np.ndarray) -> float:
     """How far "no blade" can be trusted: 1 where no look (n, h, w) so much as hesitates."""
-    return max(0.0, 1 - float((looks.max(0) > -UNDECIDED).mean()) / _ROOM_FOR_A_BLADE)
+    return max(0.0, 1 - float((looks.max(0) > _SURELY_EMPTY).mean()) / _ROOM_FOR_A_BLADE)
