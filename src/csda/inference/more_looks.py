@@ -51,9 +51,10 @@ def _from_further_off(pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarra
 
 def _without_unconfirmed_pieces(logits: np.ndarray, looks: np.ndarray) -> np.ndarray:
     """Their logits are mirrored, not flattened, so that confidence still sees the hesitation."""
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    pieces = np.asarray(labels, np.intp)
     is_confirmed = (looks.min(0) > 0) & (logits > UNDECIDED)
-    confirmed = np.bincount(np.asarray(pieces, np.intp)[is_confirmed], minlength=count)
+    confirmed = np.bincount(pieces[is_confirmed], minlength=count)
     areas = stats[:, cv2.CC_STAT_AREA]
     is_dropped = (areas < _SMALL * logits.size) & (confirmed < _CONFIRMED * areas)
     is_dropped[0] = False
