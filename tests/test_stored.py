@@ -49,7 +49,7 @@ def test_a_stored_model_gives_its_masks_and_its_weights_still_load(stored):
         assert result.small_colorspace == pytest.approx(y[0].numpy(), abs=1e-3)
 
 
-@pytest.mark.parametrize(("version", "decoder"), [(1, "join"), (2, "add")])
+@pytest.mark.parametrize(("version", "decoder"), [(1, "join"), (2, "add"), (3, "add")])
 def test_a_stored_model_on_an_encoder_gives_its_colorspace_both_ways(stored, version, decoder):
     model, photo = stored / f"encoder-model-{version}", Photo(stored / "photos" / PHOTOS[0])
     settings, expected = read_config(model).settings, np.load(model / "y.npy")
