@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from csda.inference.confidence import UNDECIDED, agreement, confidence, emptiness
+from csda.inference.postprocess import drop_small_pieces
 
 _EASY = 0.8
 """The confidence from which one look is enough."""
@@ -34,7 +35,11 @@ def more_looks(
     turned = np.rot90(look(cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)), -1)
     further = _from_further_off(cv2.flip(pixels, 1), look)[:, ::-1]
     looks = np.array([first, turned, further])
-    logits = _without_unconfirmed_pieces(looks.mean(0), looks)
+    mean = looks.mean(0)
+    is_confirmed = (looks.min(0) > 0) & (mean > UNDECIDED)
+    logits = drop_small_pieces(
+        mean, _SMALL, is_confirmed, lambda confirmed, areas: confirmed < _CONFIRMED * areas
+    )
     if logits.max() > 0:
         return logits, agreement(looks)
     # Below what `second_look` takes for a lead, since three looks have already turned it down.
@@ -47,15 +52,3 @@ def _from_further_off(pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarra
     logits = look(cv2.copyMakeBorder(smaller, margin, margin, margin, margin, cv2.BORDER_REFLECT))
     rim = len(logits) // _MARGIN
     return cv2.resize(logits[rim : len(logits) - rim, rim : len(logits) - rim], logits.shape)
-
-
-def _without_unconfirmed_pieces(logits: np.ndarray, looks: np.ndarray) -> np.ndarray:
-    """Their logits are mirrored, not flattened, so that confidence still sees the hesitation."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
-    pieces = np.asarray(labels, np.intp)
-    is_confirmed = (looks.min(0) > 0) & (logits > UNDECIDED)
-    confirmed = np.bincount(pieces[is_confirmed], minlength=count)
-    areas = stats[:, cv2.CC_STAT_AREA]
-    is_dropped = (areas < _SMALL * logits.size) & (confirmed < _CONFIRMED * areas)
-    is_dropped[0] = False
-    return np.where(is_dropped[pieces], -logits, logits)

@@ -1,5 +1,7 @@
 """Steps after the network, on logits (h, w) that are positive on blade."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -14,16 +16,30 @@ _FOREST_PIXELS = 4096
 
 
 def drop_specks(logits: np.ndarray) -> np.ndarray:
-    """Drop pieces that are small and unsure, or that hold next to none of the sure blade.
+    """Drop pieces that are small and unsure, or that hold next to none of the sure blade."""
+    return drop_small_pieces(
+        logits, _SMALL, logits > UNDECIDED, lambda sure, _: sure <= _NEXT_TO_NONE * sure.max()
+    )
 
-    Their logits are mirrored, not flattened, so that confidence still sees the hesitation.
+
+def drop_small_pieces(
+    logits: np.ndarray,
+    small: float,
+    is_sure: np.ndarray,
+    is_weak: Callable[[np.ndarray, np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """Their logits are mirrored, not flattened, so that confidence still sees the hesitation.
+
+    Args:
+        small: The share of the photo from which a piece always stays.
+        is_weak: Which pieces go, from each one's count of `is_sure` cells and its area.
     """
-    count, pieces, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
-    sure = np.bincount(np.asarray(pieces, np.intp)[logits > UNDECIDED], minlength=count)
-    is_small = stats[:, cv2.CC_STAT_AREA] < _SMALL * logits.size
-    is_speck = is_small & (sure <= _NEXT_TO_NONE * sure.max())
-    is_speck[0] = False
-    return np.where(is_speck[pieces], -logits, logits) if is_speck.any() else logits
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    pieces, areas = np.asarray(labels, np.intp), stats[:, cv2.CC_STAT_AREA]
+    sure = np.bincount(pieces[is_sure], minlength=count)
+    is_dropped = (areas < small * logits.size) & is_weak(sure, areas)
+    is_dropped[0] = False
+    return np.where(is_dropped[pieces], -logits, logits) if is_dropped.any() else logits
 
 
 def fill_holes(logits: np.ndarray) -> np.ndarray:
