@@ -7,8 +7,8 @@ from pathlib import Path
 from csda.batch.row import Row
 from csda.datasets.layouts.listing import fold
 from csda.errors import DataError, name_some
+from csda.inference.confidence import SPECK
 from csda.labels.text import read_text
-from csda.reports.queue import SPECK
 
 
 def worst_first(rows: Iterable[Row]) -> list[Row]:

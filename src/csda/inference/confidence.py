@@ -6,8 +6,8 @@ DOUBTFUL = 0.7
 """A photo with a lower confidence needs review."""
 UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""
-_SPECK = 0.001
-"""A share of the photo. Against it, doubt is measured where there is little or no blade."""
+SPECK = 0.001
+"""A photo with a smaller share of blade counts as having none, and its doubt is against this."""
 _SURELY_EMPTY = -4.0
 """Sky and ground get lower logits than this, and a blade that is taken for a tower higher ones."""
 _ROOM_FOR_A_BLADE = 0.3
@@ -16,14 +16,14 @@ _ROOM_FOR_A_BLADE = 0.3
 
 def confidence(logits: np.ndarray) -> float:
     """The IoU of the strictest and the most generous reading of the logits, from 0 to 1."""
-    speck = _SPECK * logits.size
+    speck = SPECK * logits.size
     strict, generous = (np.count_nonzero(logits > bar) for bar in (UNDECIDED, -UNDECIDED))
     return float((strict + speck) / (generous + speck))
 
 
 def agreement(looks: np.ndarray) -> float:
     """Of what any look (n, h, w) is sure is blade, the share that no other is sure is not."""
-    speck, claimed = _SPECK * looks[0].size, looks.max(0) > UNDECIDED
+    speck, claimed = SPECK * looks[0].size, looks.max(0) > UNDECIDED
     undisputed = claimed & (looks.min(0) > -UNDECIDED)
     return float((np.count_nonzero(undisputed) + speck) / (np.count_nonzero(claimed) + speck))
 

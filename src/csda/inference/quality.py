@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from csda.choices import Fault
+from csda.inference.confidence import SPECK
 from csda.inference.pose import measure_pose
 from csda.inference.runs import Runs
 from csda.inference.sharpness import Marks, measure_edge_width, measure_marks
@@ -14,8 +15,6 @@ from csda.photos.decode import Photo
 JUDGED_SIDE = 960
 """The photo is shrunk to this, so that the limits scale with it and the sensor's noise fades."""
 
-_NO_BLADE = 0.001
-"""A share of the photo."""
 _WIDE_EDGE, _VERY_WIDE_EDGE = 3.4, 5.0
 """In pixels of the shrunk photo."""
 _SOFT, _VERY_SOFT = -15.0, -20.0
@@ -51,7 +50,7 @@ class Quality(NamedTuple):
 
 def judge_quality(photo: Photo, runs: Runs, needs_review: bool) -> Quality:
     """Of the blade alone. Where none was found but there may be one, of the whole frame."""
-    has_blade = runs.area >= _NO_BLADE * photo.size[0] * photo.size[1]
+    has_blade = runs.area >= SPECK * photo.size[0] * photo.size[1]
     if not (has_blade or needs_review):
         return Quality()
     pixels = photo.fitted(JUDGED_SIDE)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from csda.inference.confidence import SPECK
 from csda.reports.colorspace import picture_labels
 from csda.reports.pages import in_natural_order
 from csda.reports.preview import Preview
-from csda.reports.queue import SPECK
 
 
 class Shown(NamedTuple):
