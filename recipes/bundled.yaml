@@ -62,7 +62,7 @@ sixth: &sixth
   encoder_learning_rate: 0.0004
   generated_share: 0.65
 # A few small steps, to fit the batch statistics to the mean weights.
-model:
+seventh: &mean
   <<: *sixth
   from: [fourth, fifth, sixth]
   seed: 7
@@ -73,3 +73,12 @@ model:
   learning_rate: 0.00005
   encoder_learning_rate: 0.00001
   postprocessing: [more-looks, snap-edges, second-look, drop-specks]
+eighth: &eighth
+  <<: *sixth
+  from: [seventh]
+  seed: 8
+  epochs: 14
+  steps_per_epoch: 400
+  average_steps: 1000
+  learning_rate: 0.0016
+  encoder_learning_rate: 0.0005

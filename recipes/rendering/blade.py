@@ -22,7 +22,7 @@ def build_blade(rng: Generator, start: float, length: float) -> list[Part]:
     shell = _shell(rng, stations, length)
     shell[..., 2] += start
     parts = [Part(shell, "blade", rows=stations), *_root_fittings(rng, start)]
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         parts.append(_serrations(rng, shell, stations))
     return [replace(part, is_blade=True) for part in parts]
 
@@ -77,10 +77,10 @@ def _root_fittings(rng: Generator, start: float) -> list[Part]:
 
 
 def _serrations(rng: Generator, shell: np.ndarray, stations: np.ndarray) -> Part:
-    places = np.linspace(rng.uniform(0.45, 0.75), rng.uniform(0.9, 0.96), 2 * rng.integers(50, 160))
+    places = np.linspace(rng.uniform(0.45, 0.75), rng.uniform(0.9, 0.97), 2 * rng.integers(50, 300))
     trailing, leading = (
         np.column_stack([np.interp(places, stations, axis) for axis in shell[:, column].T])
         for column in (0, len(_ROUND) // 2)
     )
-    teeth = 0.01 + rng.uniform(0.07, 0.2) * (np.arange(len(places)) % 2)
+    teeth = rng.uniform(0.01, 0.08) + rng.uniform(0.05, 0.17) * (np.arange(len(places)) % 2)
     return Part(np.stack([trailing, trailing + (trailing - leading) * teeth[:, None]], 1), "paint")

@@ -11,13 +11,13 @@ from rendering.shapes import Y
 from rendering.turbine import Turbine
 
 SUBJECTS = {
-    "blade": 0.2,
-    "tip": 0.06,
-    "wide blade": 0.17,
-    "root": 0.22,
-    "nacelle": 0.13,
-    "tower": 0.1,
-    "rotor": 0.12,
+    "blade": 0.16,
+    "tip": 0.09,
+    "wide blade": 0.2,
+    "root": 0.2,
+    "nacelle": 0.12,
+    "tower": 0.08,
+    "rotor": 0.15,
 }
 """The share of the views that aims at each."""
 
@@ -47,7 +47,7 @@ def place_camera(rng: Generator, turbine: Turbine, subject: str) -> Camera:
         aside = rng.uniform(-0.3, 0.3, 2) * span
         eye = target - forward * distance + right * aside[0] * aspect + down * aside[1]
         clearance = np.linalg.norm(points - eye, axis=1).min()
-        if clearance > max(0.3 * distance, 0.6) and eye[1] > points[:, 1].min():
+        if clearance > max(0.3 * distance, 0.4) and eye[1] > points[:, 1].min():
             return Camera(eye, forward, right * half_view * aspect, down * half_view)
 
 
@@ -57,13 +57,13 @@ def _aim(rng: Generator, turbine: Turbine, subject: str) -> tuple[np.ndarray, fl
     if subject == "root":
         return blade[rng.integers(14)].mean(0) * rng.uniform(0.3, 1), log_uniform(rng, 2, 12)
     if subject == "rotor":
-        return blade[rng.integers(45)].mean(0), log_uniform(rng, 10, 50)
+        return blade[rng.integers(35)].mean(0), log_uniform(rng, 9, 45)
     if subject == "nacelle":
         ring = rng.choice(turbine.nacelle.points)
         return ring.mean(0) + rng.uniform(-0.3, 1) * Y, log_uniform(rng, 1.8, 7)
     if subject == "tower":
         return rng.choice(turbine.tower.points[3:]).mean(0), log_uniform(rng, 1.8, 14)
-    ring = rng.integers(88, 105) if subject == "tip" else rng.integers(10, 90)
+    ring = rng.integers(94, 112) if subject == "tip" else rng.integers(7, 90)
     chord = np.linalg.norm(np.ptp(blade[min(ring, 92)], axis=0))
-    chords = log_uniform(rng, *((0.45, 1.5) if subject == "wide blade" else (1.3, 8)))
-    return blade[ring].mean(0), chord * chords
+    chords = {"wide blade": (0.45, 1.6), "tip": (0.7, 6), "blade": (1.3, 8)}[subject]
+    return blade[ring].mean(0), chord * log_uniform(rng, *chords)

@@ -38,7 +38,10 @@ def write_renders(folder: Path, turbines: range, real_skins: Sequence[np.ndarray
 
 def _is_likely(rng: Generator, passes: Passes, subject: str) -> bool:
     """A frame full of tower looks like one full of blade, which an inspection has far more of."""
-    structure = (passes.cover - passes.blade).mean()
-    return passes.cover.mean() > 0.01 and structure < rng.uniform(
-        0.1, 0.85 if subject == "nacelle" else 0.65
-    )
+    if passes.cover.mean() > 0.97 and rng.random() < 0.7:  # Mostly one flat colour, as a sky is.
+        return False
+    structure = passes.cover - passes.blade
+    widths = structure.mean(1)
+    is_lone_pillar = passes.blade.mean() < 0.02 and widths.min() > 0.6 * widths.max()
+    most = 0.2 if is_lone_pillar else 0.75 if subject == "nacelle" else 0.6
+    return passes.cover.mean() > 0.01 and structure.mean() < rng.uniform(0.08, most)

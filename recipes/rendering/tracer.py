@@ -121,7 +121,7 @@ def develop(rng: Generator, passes: Passes) -> np.ndarray:
     # A few rays a pixel leave it noisy, and it changes slowly.
     unshaded = cv2.GaussianBlur(passes.unshaded, (0, 0), 2.5) / cv2.GaussianBlur(cover, (0, 0), 2.5)
     is_clear = rng.random() < 0.65
-    blueness, warmth = rng.uniform(0, 0.4 if is_clear else 0.12), log_uniform(rng, 0.02, 0.3)
+    blueness, warmth = rng.uniform(0, 0.42 if is_clear else 0.12), log_uniform(rng, 0.02, 0.3)
     sky = np.array([1 - blueness, 1, 1 + 1.3 * blueness], np.float32)
     sunlight = np.array([1 + warmth, 1, 1 - warmth], np.float32)
     sunlight *= log_uniform(rng, *((1.5, 9) if is_clear else (0.1, 1.2)))
@@ -132,7 +132,7 @@ def develop(rng: Generator, passes: Passes) -> np.ndarray:
     radiance = np.dstack([red, green, blue]) * light
     radiance += shine * (0.04 * highlight[..., None] * sunlight + 0.5 * grazing[..., None] * sky)
     brightest = np.percentile(light[::4, ::4, 1][passes.cover[::4, ::4] > 0], 90)
-    level = log_uniform(rng, 0.45, 2) if rng.random() < 0.83 else log_uniform(rng, 0.07, 0.5)
+    level = log_uniform(rng, 0.5, 2.2) if rng.random() < 0.85 else log_uniform(rng, 0.07, 0.5)
     radiance *= level / math.sqrt(brightest * max(brightest, sunlight[1] / 3))
     shoulder = radiance / (1 + radiance**3) ** (1 / 3) * rng.uniform(1, 1.15)
     return cv2.convertScaleAbs(np.sqrt(shoulder), alpha=255)

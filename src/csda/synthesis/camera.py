@@ -64,6 +64,22 @@ def bleed_colour(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(blurred, cv2.COLOR_YCrCb2RGB)
 
 
+def photograph_well(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """As a good camera's large photo looks once it is shrunk: sharp, vivid and free of noise."""
+    saturation = rng.uniform(0.9, 1.5)
+    pixels = cv2.transform(pixels, saturation * np.eye(3) + (1 - saturation) / 3)
+    darkest, brightest = np.percentile(pixels[::8, ::8], (1, 99))
+    black = min(darkest, 70) * rng.uniform(0, 0.7)
+    white = max(brightest, 170) * rng.uniform(0.85, 1.3)
+    levels = ((np.arange(256) - black) / (white - black)).clip(0, 1) ** log_uniform(rng, 0.85, 1.4)
+    pixels = cv2.LUT(pixels, (255 * levels).round().astype(np.uint8))
+    return _sharpen(pixels, rng.uniform(0, 0.7))
+
+
+def _sharpen(pixels: np.ndarray, amount: float) -> np.ndarray:
+    return cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)
+
+
 def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     """Everything between the scene and the file."""
     if rng.random() < 0.08:
@@ -78,8 +94,7 @@ def photograph(rng: Generator, pixels: np.ndarray) -> np.ndarray:
         across, down = rng.uniform(0.3, 1.2, 2) * (2.2 if lens < 0.03 else 1)
         pixels = cv2.GaussianBlur(pixels, (0, 0), across, None, down)
     elif lens < 0.4:
-        amount = rng.uniform(0.3, 1.2)
-        pixels = cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)
+        pixels = _sharpen(pixels, rng.uniform(0.3, 1.2))
     if rng.random() < 0.5:
         grain = rng.integers(0, 256, pixels.shape, np.uint8)
         amount = log_uniform(rng, 0.008, 0.08)

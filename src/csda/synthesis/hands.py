@@ -18,10 +18,12 @@ def add_hand(rng: Generator, planes: Planes) -> Planes:
     size = len(planes.blade)
     heading = rng.uniform(0, math.tau)
     way = np.array([math.cos(heading), math.sin(heading)])
-    palm_width = size * log_uniform(rng, 0.1, 0.4)
-    palm = size / 2 - way / np.abs(way).max() * (size / 2 - palm_width * rng.uniform(-0.6, 1))
+    palm_width = size * log_uniform(rng, 0.1, 0.9)
+    # Of a near hand, only the fingers show.
+    inside = min(palm_width * rng.uniform(-0.7, 1), 0.6 * size - 1.2 * palm_width)
+    palm = size / 2 - way / np.abs(way).max() * (size / 2 - inside)
     skin = _DARK_SKIN + rng.random() * (_PALE_SKIN - _DARK_SKIN)
-    colour = skin if rng.random() < 0.45 else any_colour(rng)
+    colour = skin if rng.random() < 0.55 else any_colour(rng)
 
     def reach(start: np.ndarray, turn: float, length: float) -> np.ndarray:
         step = np.array([math.cos(heading + turn), math.sin(heading + turn)])

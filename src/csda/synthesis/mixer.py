@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.synthesis.camera import expose, meter, photograph, relight_blade
+from csda.synthesis.camera import expose, meter, photograph, photograph_well, relight_blade
 from csda.synthesis.hands import add_hand
 from csda.synthesis.overlays import borders, overlay
 from csda.synthesis.pasting import cut_backdrop, touch_edge, transplant
 from csda.synthesis.planes import Planes
 from csda.synthesis.policy import SynthesisPolicy
 from csda.synthesis.renders import Render, stage_render
-from csda.synthesis.scenes.backdrops import backdrop
+from csda.synthesis.scenes.backdrops import backdrop, sky
 from csda.synthesis.scenes.scene import compose, surroundings
 from csda.synthesis.surfaces import blemish_blade, mark_blade
 from csda.synthesis.unfamiliar import make_unfamiliar
@@ -59,7 +59,8 @@ class Mixer:
             view = Planes(meter(rng, view.pixels), view.blade, view.void)
         view = overlay(rng, view) if rng.random() < policy.overlaid else view
         view = borders(rng, view) if rng.random() < policy.bordered else view
-        return Planes(photograph(rng, view.pixels), view.blade, view.void)
+        camera = photograph_well if rng.random() < policy.well_taken else photograph
+        return Planes(camera(rng, view.pixels), view.blade, view.void)
 
     def _scene(self, rng: Generator, size: int) -> Planes:
         if rng.random() >= self.generated_share:
@@ -96,12 +97,17 @@ class Mixer:
         if rng.random() < self.policy.touched:
             view = touch_edge(rng, view, self.skins)
         if filled and rng.random() < self.policy.blemished:
-            view = blemish_blade(rng, view, self._backdrop(rng, len(view.blade)))
+            view = blemish_blade(rng, view, self._picture(rng, len(view.blade)))
         if rng.random() < self.policy.damaged * (1 + 2 * filled):
-            view = mark_blade(rng, view, self._backdrop(rng, len(view.blade)))
+            view = mark_blade(rng, view, self._picture(rng, len(view.blade)))
         return add_hand(rng, view) if rng.random() < self.policy.hands * 6 * filled else view
 
     def _backdrop(self, rng: Generator, size: int) -> np.ndarray:
+        """Before an empty sky, the thing alone must tell whether it is a blade."""
+        is_sky = rng.random() < self.policy.skies
+        return sky(rng, (size, size)) if is_sky else self._picture(rng, size)
+
+    def _picture(self, rng: Generator, size: int) -> np.ndarray:
         picture = None
         if rng.random() < self.policy.real_backdrops:
             photo = self._any_photo(rng, 0.7 * min(1, len(self.without_blade) / _ENOUGH_BACKDROPS))

@@ -29,15 +29,17 @@ class SynthesisPolicy(BaseModel):
     transplanted: Share = 0.3
 
     # Of the backdrops.
-    real_backdrops: Share = 0.8
+    skies: Share = 0.14
+    real_backdrops: Share = 0.85
     unfamiliar_backdrops: Share = 0.22
 
     # Of all samples.
+    well_taken: Share = 0.45
     shadowed: Share = 0.15
     touched: Share = 0.12
     blemished: Share = 0.35
     damaged: Share = 0.15
-    hands: Share = 0.035
+    hands: Share = 0.04
     metered: Share = 0.7
     overlaid: Share = 0.1
     bordered: Share = 0.05

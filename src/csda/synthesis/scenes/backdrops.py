@@ -21,20 +21,20 @@ def backdrop(rng: Generator, shape: Shape) -> np.ndarray:
     """A view up into the sky, down at the ground, or towards the horizon."""
     view = rng.random()
     if view < 0.27:
-        return _sky(rng, shape)
+        return sky(rng, shape)
     kind = rng.choice(4, p=[0.35, 0.25, 0.25, 0.15])
     ground = (_fields, _scrub, _sea, _snow)[kind](rng, shape)
     if view < 0.55:
         return ground
-    sky = _sky(rng, shape)
+    above = sky(rng, shape)
     if kind == 2 and rng.random() < 0.4:  # Calm water, which mirrors the sky.
-        ground = cv2.addWeighted(cv2.flip(sky, 0), rng.uniform(0.5, 0.8), ground, 0.2, 0)
+        ground = cv2.addWeighted(cv2.flip(above, 0), rng.uniform(0.5, 0.8), ground, 0.2, 0)
     hills = 0 if kind == 2 else log_uniform(rng, 0.002, 0.05)
     horizon = rng.uniform(0.1, 0.85) + hills * noise(rng, (1, shape[1]), (1, 3), 5)
     below = np.linspace(0, 1, shape[0], dtype=np.float32)[:, None] - horizon
     haze = rng.uniform(0.2, 1) * np.exp(-below.clip(0) / rng.uniform(0.03, 0.3))
-    ground = blend(ground, sky.mean((0, 1)), haze)
-    return blend(sky, ground, below * shape[0] + 0.5)
+    ground = blend(ground, above.mean((0, 1)), haze)
+    return blend(above, ground, below * shape[0] + 0.5)
 
 
 def ground_colour(pixels: np.ndarray) -> np.ndarray:
@@ -42,9 +42,12 @@ def ground_colour(pixels: np.ndarray) -> np.ndarray:
     return np.array(cv2.mean(pixels[len(pixels) // 2 :])[:3])
 
 
-def _sky(rng: Generator, shape: Shape) -> np.ndarray:
+def sky(rng: Generator, shape: Shape) -> np.ndarray:
     kind = rng.random()
-    if kind < 0.5:
+    if kind < 0.25:  # High up, or exposed for a sunlit blade.
+        top = vary(rng, (25, 85, 170), 0.45)
+        bottom = top + rng.uniform(0, 0.9) * (vary(rng, (140, 195, 235)) - top)
+    elif kind < 0.6:
         top, bottom = vary(rng, (70, 130, 205), 0.3), vary(rng, (165, 195, 225))
     elif kind < 0.92:
         top = vary(rng, (205, 210, 217), 0.3)
@@ -52,15 +55,15 @@ def _sky(rng: Generator, shape: Shape) -> np.ndarray:
     else:
         top, bottom = vary(rng, (120, 130, 170)), vary(rng, (240, 190, 140))
     column = np.linspace(top, bottom, shape[0]).clip(0, 255).astype(np.uint8)
-    sky = cv2.repeat(column[:, None], 1, shape[1])
-    if rng.random() < 0.6:
+    pixels = cv2.repeat(column[:, None], 1, shape[1])
+    if rng.random() < 0.5:
         density = noise(
             rng, shape, (rng.uniform(2, 7), rng.uniform(1, 4)), 6, rng.uniform(0.45, 0.6)
         )
         gain = 1 - rng.uniform(0, 0.15) * (density + noise(rng, shape, (4, 3), 3)).clip(0)
         cloud = shade(flat(shape, vary(rng, (232, 234, 238), 0.12)), gain)
-        sky = blend(sky, cloud, (density - rng.uniform(-1, 1)) * log_uniform(rng, 0.3, 3))
-    return sky
+        pixels = blend(pixels, cloud, (density - rng.uniform(-1, 1)) * log_uniform(rng, 0.3, 3))
+    return pixels
 
 
 def _earth(rng: Generator) -> np.ndarray:

@@ -19,7 +19,7 @@ def near_blade(painter: Painter, width: float) -> None:
         angle = rng.normal(rng.choice([0, 1, 1, 2, 3]) * _DOWN, 0.12)
     through = aspect * rng.uniform(0.15, 0.85), rng.uniform(0.15, 0.85)
     reach = math.hypot(aspect, 1) * 0.86
-    has_tip = width < 0.6 and rng.random() < 0.5
+    has_tip = width < 1 and rng.random() < 0.5
     length = reach + (rng.uniform(0, 0.35) if has_tip else reach)
     narrowing = rng.uniform(0.1, 0.7) if has_tip else rng.uniform(0.45, 1)
     widths = width * (1 - (1 - narrowing) * ALONG ** rng.uniform(1, 2.5)) * 2 / (1 + narrowing)
@@ -38,9 +38,9 @@ def near_blade(painter: Painter, width: float) -> None:
     painter.blade(beam, is_blade=True, own_colour=rng.random() < 0.5, blur=blur)
 
 
-def near_tower(painter: Painter) -> None:
+def near_tower(painter: Painter, widest: float) -> None:
     rng = painter.rng
-    widths = log_uniform(rng, 0.06, 0.5) * (1 + rng.uniform(0, 0.2) * ALONG)
+    widths = log_uniform(rng, 0.06, widest) * (1 + rng.uniform(0, 0.2) * ALONG)
     top = rng.uniform(0, painter.canvas.aspect), -0.1
     painter.tower(straight(top, rng.normal(_DOWN, 0.025), 1.2, widths), rng.uniform(1, 3))
 

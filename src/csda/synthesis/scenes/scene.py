@@ -55,7 +55,11 @@ def compose(
     for _ in range(rng.integers(1, 3) if rng.random() < (0.3 if is_empty else 0.12) else 0):
         far_tower(painter)
     if subject != "turbine" and rng.random() < (0.35 if is_empty else 0.15):
-        (near_tower if rng.random() < 0.5 else bare_tower)(painter)
+        if rng.random() < 0.5:
+            # Alone, a wide one looks like an upright blade, which is likelier and worse to lose.
+            near_tower(painter, 0.15 if is_empty else 0.45)
+        else:
+            bare_tower(painter)
     if not is_empty and rng.random() < 0.2:
         canvas.pixels = cv2.GaussianBlur(canvas.pixels, (0, 0), rng.uniform(0.6, 2.5))
     if subject == "turbine":
