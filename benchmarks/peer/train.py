@@ -20,6 +20,7 @@ from torchvision import tv_tensors
 from torchvision.transforms import v2
 
 from csda.datasets.load import load_dataset
+from csda.datasets.options import DataOptions
 from csda.labels.classes import BLADE, VOID
 
 BATCH, STEPS_AN_EPOCH = 8, 100
@@ -40,7 +41,9 @@ augment = v2.Compose(
 def read_split(data: list[Path], split: str, size: int) -> list[Pair]:
     pairs = []
     for path in data:
-        for example in load_dataset(path, foreground="1", unlabelled="background").examples:
+        for example in load_dataset(
+            path, DataOptions(foreground="1", unlabelled="background")
+        ).examples:
             if example.split == split:
                 photo = Image.open(example.photo).convert("RGB").resize((size, size))
                 label = Image.fromarray(example.read_label())

@@ -25,6 +25,7 @@ from torch.nn.utils import clip_grad_norm_
 
 from csda.corrections.clicks.prompts import SIZE
 from csda.datasets.load import load_dataset
+from csda.datasets.options import DataOptions
 from csda.model.folder import read_config
 from csda.model.settings import Settings
 from csda.nn import StackedModel
@@ -125,7 +126,9 @@ def training_samples(data: Path, renders: Path, work: Path) -> TrainingSamples:
     examples = [
         example
         for folder in gather(data, work / "data", {"envA": "8"})
-        for example in load_dataset(folder, foreground="1", unlabelled="background").examples
+        for example in load_dataset(
+            folder, DataOptions(foreground="1", unlabelled="background")
+        ).examples
         if example.split == "train"
     ]
     photos = store_photos(examples, work / "photos", settings, silent)

@@ -15,5 +15,6 @@ ReviewFormat = Literal["labelme", "cvat"]
 Step = Literal["more-looks", "snap-edges", "second-look", "drop-specks", "fill-holes", "forest"]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]
+MaskEncoding = Literal["auto", "classes", "bright", "dark", "alpha"]
 
 TILE_SIZE = 1024

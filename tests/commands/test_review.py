@@ -14,6 +14,7 @@ from csda.batch.folder import OutputFolder
 from csda.batch.update import Outcome, update_photo
 from csda.cli import app
 from csda.corrections.data import load_data
+from csda.datasets.options import DataOptions
 from csda.errors import DataError, OutputError, PhotoError, SettingsError
 from csda.inference.runs import Runs
 
@@ -297,7 +298,7 @@ def test_an_unknown_label_is_a_problem_by_name_unless_it_is_said_to_be_blade(res
     save_in_labelme(folder / "T01__a.json", shapes=[box_shape() | {"label": "blades"}])
     (problem,) = csda.check(folder).problems
     assert problem.startswith('T01__a.json (T01__a.jpg) has the label "blades"')
-    (example,) = load_data(folder, foreground="blade,blades").examples
+    (example,) = load_data(folder, DataOptions(foreground="blade,blades")).examples
     assert np.array_equal(example.read_label(), BOX)
 
 

@@ -11,6 +11,7 @@ from PIL import Image
 
 from csda.datasets import archive
 from csda.datasets.load import load_dataset
+from csda.datasets.options import DataOptions
 from csda.errors import DataError
 from csda.photos import decode
 
@@ -241,13 +242,13 @@ def test_a_missing_photo_is_not_replaced_by_its_namesake_from_another_site(tmp_p
         tmp_path, {"one/b.jpg": PHOTO, "one/a.json": labelme("train", "a.jpg"), "two/a.jpg": PHOTO}
     )
     with pytest.raises(DataError, match="no such photo"):
-        load_dataset(tmp_path, unlabelled="skip")
+        load_dataset(tmp_path, DataOptions(unlabelled="skip"))
 
 
 @pytest.mark.parametrize(("choice", "areas"), [("skip", [192]), ("background", [192, 0])])
 def test_unlabelled_photos_are_settled_as_asked(tmp_path, choice, areas):
     write(tmp_path, {"images/a.jpg": PHOTO, "images/b.jpg": PHOTO, "masks/a.png": MASK})
-    examples = load_dataset(tmp_path, unlabelled=choice).examples
+    examples = load_dataset(tmp_path, DataOptions(unlabelled=choice)).examples
     assert [example.read_label().sum() for example in examples] == areas
 
 
@@ -271,7 +272,7 @@ def test_labels_are_read_in_the_upright_frame_from_the_header_alone(tmp_path, mo
 @pytest.mark.parametrize(("level", "site"), [(1, "farm"), (2, "farm/T01")])
 def test_the_site_is_the_first_folders_that_name_no_split(tmp_path, level, site):
     write(tmp_path, {"images/Train/farm/T01/a.jpg": PHOTO, "masks/Train/farm/T01/a.png": MASK})
-    dataset = load_dataset(tmp_path, site_level=level)
+    dataset = load_dataset(tmp_path, DataOptions(site_level=level))
     assert (dataset.photo_root, dataset.examples[0].site) == (tmp_path / "images", site)
 
 
@@ -296,10 +297,10 @@ def test_a_zip_above_the_limit_or_cut_short_is_refused(tmp_path, monkeypatch):
 
 def test_real_exports_match_their_tools_own_masks(real_data):
     folder = real_data / "formats"
-    (example,) = load_dataset(folder / "labelme", foreground="shelf").examples
+    (example,) = load_dataset(folder / "labelme", DataOptions(foreground="shelf")).examples
     expected = np.asarray(Image.open(folder / "labelme/apc2016_obj3/label.png")) == 4
     assert (example.read_label() != expected).sum() < 20  # Pillow's filling varies by version.
-    example = load_dataset(folder / "voc/labelformat", foreground="person").examples[0]
+    example = load_dataset(folder / "voc/labelformat", DataOptions(foreground="person")).examples[0]
     expected = np.asarray(Image.open(folder / "voc/labelformat/SegmentationClass/2007_000032.png"))
     assert np.array_equal(example.read_label(), np.where(expected == 255, 255, expected == 15))
 

@@ -21,6 +21,7 @@ def check(
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
     site_level: options.SiteLevel = 1,
+    mask_encoding: options.MaskEncoding = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Say what labelled data holds, and everything that is wrong with it."""
@@ -31,6 +32,7 @@ def check(
             foreground=foreground,
             unlabelled=unlabelled,
             site_level=site_level,
+            mask_encoding=mask_encoding,
             progress=progress,
         )
     if summary.sites:

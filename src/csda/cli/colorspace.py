@@ -20,6 +20,7 @@ def colorspace(
     split: Annotated[SplitChoice, Option(help="Only this split, which DATA must name.")] = "all",
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
+    mask_encoding: options.MaskEncoding = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Draw the learned colorspace and, with labels, measure it."""
@@ -31,6 +32,7 @@ def colorspace(
             split=split,
             foreground=foreground,
             unlabelled=unlabelled,
+            mask_encoding=mask_encoding,
             progress=progress,
         )
     if spaces := summary.spaces.items():

@@ -20,6 +20,7 @@ def compare(
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
     site_level: options.SiteLevel = 1,
+    mask_encoding: options.MaskEncoding = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Train and score a grid of methods, as the paper's study does."""
@@ -31,6 +32,7 @@ def compare(
             foreground=foreground,
             unlabelled=unlabelled,
             site_level=site_level,
+            mask_encoding=mask_encoding,
             progress=progress,
         )
     for name, iou in summary.iou.items():

@@ -26,6 +26,7 @@ def evaluate(
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
     site_level: options.SiteLevel = 1,
+    mask_encoding: options.MaskEncoding = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Score a model or a folder of masks, overall and by site."""
@@ -41,6 +42,7 @@ def evaluate(
             foreground=foreground,
             unlabelled=unlabelled,
             site_level=site_level,
+            mask_encoding=mask_encoding,
             progress=progress,
         )
     rows = [*metrics["sites"].items(), ("all", metrics)]

@@ -21,4 +21,7 @@ Unlabelled = Annotated[choices.Unlabelled, Option(help="What a photo without a l
 SiteLevel = Annotated[
     int, Option(metavar="N", min=1, help="Which folder below the photo root names the site.")
 ]
+MaskEncoding = Annotated[
+    choices.MaskEncoding, Option(help="How mask images mark the blade. auto goes by their values.")
+]
 Json = Annotated[bool, Option("--json", help="Print the summary as JSON on stdout.")]

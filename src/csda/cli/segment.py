@@ -52,6 +52,7 @@ def segment(
         Path | None, Option(metavar="DATA", help="Labelled photos whose masks replace the model's.")
     ] = None,
     foreground: options.Foreground = None,
+    mask_encoding: options.MaskEncoding = "auto",
     drop_corrections: Annotated[
         bool, Option("--drop-corrections", help="Give these photos the model's masks again.")
     ] = False,
@@ -81,6 +82,7 @@ def segment(
             exclude=exclude or (),
             corrections=corrections,
             foreground=foreground,
+            mask_encoding=mask_encoding,
             drop_corrections=drop_corrections,
             prune=prune,
             device=device,

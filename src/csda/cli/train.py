@@ -38,6 +38,7 @@ def train(
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
     site_level: options.SiteLevel = 1,
+    mask_encoding: options.MaskEncoding = "auto",
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace another model, once the new one is complete.")
     ] = False,
@@ -56,6 +57,7 @@ def train(
             foreground=foreground,
             unlabelled=unlabelled,
             site_level=site_level,
+            mask_encoding=mask_encoding,
             overwrite=overwrite,
             progress=progress,
             **chosen,

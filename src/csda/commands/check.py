@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from csda.choices import Unlabelled
+from csda.choices import MaskEncoding, Unlabelled
 from csda.corrections.data import inspect_data
 from csda.datasets.example import BLADE, Example
 from csda.datasets.leaks import describe_leak, find_leaks, warn_of_shared_sites
+from csda.datasets.options import DataOptions
 from csda.errors import DataError
 from csda.files import claim_folder, fingerprint, write_atomic, write_json
 from csda.photos.copies import near_pairs, photo_signature
@@ -87,6 +88,7 @@ def check(
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
     site_level: int = 1,
+    mask_encoding: MaskEncoding = "auto",
     progress: Progress = silent,
 ) -> CheckSummary:
     """Read every photo and label of a data set, and say what it holds and what is wrong with it.
@@ -94,7 +96,8 @@ def check(
     Args:
         out: A folder for the summary and contact sheets of overlays. Without it nothing is written.
     """
-    dataset = inspect_data(Path(data), foreground, unlabelled, site_level, progress)
+    options = DataOptions(foreground, unlabelled, site_level, mask_encoding)
+    dataset = inspect_data(Path(data), options, progress)
     with nullcontext() if out is None else claim_folder(Path(out), "check"):
         measured, problems = [], list(dataset.problems)
         for done, outcome in enumerate(map_in_threads(_measure, dataset.examples), 1):

@@ -11,9 +11,10 @@ import cv2
 import numpy as np
 
 from csda.batch.names import REPORT, output_stems
-from csda.choices import SplitChoice, Unlabelled
+from csda.choices import MaskEncoding, SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.corrections.data import load_data
+from csda.datasets.options import DataOptions
 from csda.errors import (
     DataError,
     ModelError,
@@ -74,6 +75,7 @@ def colorspace(
     split: SplitChoice = "all",
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
+    mask_encoding: MaskEncoding = "auto",
     progress: Progress = silent,
 ) -> ColorspaceSummary:
     """Draw a model's colorspace for photos, or for one DATA, whose labels add class statistics.
@@ -85,7 +87,8 @@ def colorspace(
     segmenter, out = Segmenter(model, threads=1), Path(out)
     if METHODS[method := segmenter.config.settings.method].colorspace_net is None:
         raise ModelError(f"{model} is a {method} model, which has no colorspace.")
-    sources, unreadable = _find(as_paths(photos), split, foreground, unlabelled, progress)
+    options = DataOptions(foreground, unlabelled, mask_encoding=mask_encoding)
+    sources, unreadable = _find(as_paths(photos), split, options, progress)
     settings = segmenter.config.settings
     about = About(
         counted_in(len(sources), (path.resolve() for path in as_paths(photos))),
@@ -101,18 +104,12 @@ def colorspace(
 
 
 def _find(
-    paths: Sequence[Path],
-    split: SplitChoice,
-    foreground: str | None,
-    unlabelled: Unlabelled,
-    progress: Progress,
+    paths: Sequence[Path], split: SplitChoice, options: DataOptions, progress: Progress
 ) -> tuple[list[_Source], dict[str, str]]:
     """The photos, and the folders that could not be read."""
     if len(paths) == 1 and paths[0].suffix.lower() not in PHOTO_SUFFIXES:
         try:
-            dataset = load_data(
-                paths[0], foreground=foreground, unlabelled=unlabelled, progress=progress
-            )
+            dataset = load_data(paths[0], options, progress)
         except NoLabelsError:
             pass  # Faulty labels stay an error, or their masks would be drawn as photos.
         else:

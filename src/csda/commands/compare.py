@@ -5,7 +5,7 @@ import json
 import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from csda.batch.names import REPORT, RESULTS, output_stems
-from csda.choices import Unlabelled
+from csda.choices import MaskEncoding, Unlabelled
 from csda.commands.arguments import PathLike
 from csda.commands.evaluate import evaluate
 from csda.commands.train import train
 from csda.corrections.data import load_data
 from csda.datasets.example import Example
+from csda.datasets.options import DataOptions
 from csda.datasets.splits import assign_splits
 from csda.errors import CollapseError, DataError, TrainingError, name_some, require_extra
 from csda.evaluation.scores import SCORES
@@ -66,6 +67,7 @@ def compare(
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
     site_level: int = 1,
+    mask_encoding: MaskEncoding = "auto",
     progress: Progress = silent,
 ) -> CompareSummary:
     """Train and score each run of a study file that has no saved scores yet, then report.
@@ -75,10 +77,9 @@ def compare(
     """
     plan, out = Study() if study is None else read_study(Path(study)), Path(out)
     runs = plan_runs(plan)
-    reading: dict[str, Any] = {"foreground": foreground, "unlabelled": unlabelled}
-    reading |= {"site_level": site_level, "progress": progress}
-    examples = assign_splits([load_data(Path(data), **reading)], hold_out_test=True)
-    bench = _Bench(data, reading, out, plan, examples)
+    options = DataOptions(foreground, unlabelled, site_level, mask_encoding)
+    examples = assign_splits([load_data(Path(data), options, progress)], hold_out_test=True)
+    bench = _Bench(data, options, progress, out, plan, examples)
     scores = load_scores(out / "scores", runs, bench.fingerprint)
     if any(run.settings and run.name not in scores for run in runs):
         require_extra("train", "csda compare", "torch", "lightning", "timm", "onnxscript")
@@ -107,12 +108,14 @@ class _Bench:
     def __init__(
         self,
         data: PathLike,
-        reading: Mapping[str, Any],
+        options: DataOptions,
+        progress: Progress,
         out: Path,
         study: Study,
         examples: Sequence[Example],
     ) -> None:
-        self.data, self.reading, self.out, self.split = data, reading, out, study.split
+        self.data, self.out, self.split = data, out, study.split
+        self.reading: dict[str, Any] = asdict(options) | {"progress": progress}
         self.stems = output_stems([example.name for example in examples])
         self.scored = [example for example in examples if example.split == study.split]
         if not self.scored:

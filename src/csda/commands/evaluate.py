@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from csda.batch.names import REPORT, output_stems
-from csda.choices import Device, Edges, SplitChoice, Unlabelled
+from csda.choices import Device, Edges, MaskEncoding, SplitChoice, Unlabelled
 from csda.commands.arguments import PathLike
 from csda.corrections.data import load_data
 from csda.datasets.example import Dataset, Example
+from csda.datasets.options import DataOptions
 from csda.datasets.splits import assign_splits
 from csda.errors import DataError, PhotoError, SettingsError, check_choice, name_some
 from csda.evaluation.metrics import Metrics, ScoredPhoto, mark_seen, metrics_of
@@ -45,6 +46,7 @@ def evaluate(
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
     site_level: int = 1,
+    mask_encoding: MaskEncoding = "auto",
     progress: Progress = silent,
 ) -> Metrics:
     """Score a model, or a folder of any tool's masks, and return what `metrics.json` holds.
@@ -54,13 +56,8 @@ def evaluate(
     """
     if model is not None and masks is not None:
         raise SettingsError("Give --model or --masks, not both.")
-    dataset = load_data(
-        Path(data),
-        foreground=foreground,
-        unlabelled=unlabelled,
-        site_level=site_level,
-        progress=progress,
-    )
+    options = DataOptions(foreground, unlabelled, site_level, mask_encoding)
+    dataset = load_data(Path(data), options, progress)
     examples, out = _select(dataset, split), Path(out)
     if masks is None:
         segmenter = Segmenter(model, device=device, edges=edges, threads=1)

@@ -19,7 +19,7 @@ from csda.batch.plan import Plan
 from csda.batch.row import Recipe, Row
 from csda.batch.run import run_plan
 from csda.batch.videos import Videos
-from csda.choices import TILE_SIZE, Device, Edges, SaveKind
+from csda.choices import TILE_SIZE, Device, Edges, MaskEncoding, SaveKind
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.errors import PhotoError, SettingsError, check_choice, check_count, name_some
 from csda.files import STATE_FOLDER
@@ -84,6 +84,7 @@ def segment(
     exclude: Sequence[str] = (),
     corrections: PathLike | None = None,
     foreground: str | None = None,
+    mask_encoding: MaskEncoding = "auto",
     drop_corrections: bool = False,
     prune: bool = False,
     device: Device = "auto",
@@ -102,6 +103,7 @@ def segment(
             found. Without it, only the videos among `photos` are read, at one frame a second.
         corrections: Labelled data whose masks replace the model's, for the same photo files.
         foreground: The blade's class in `corrections`, where it has several.
+        mask_encoding: How the mask images in `corrections` mark the blade.
         drop_corrections: Give these photos the model's masks again, or those of `corrections`.
         prune: Move the results of photos that are gone or excluded to `earlier/`.
         ray: The address of a Ray cluster to run on, or "local".
@@ -116,7 +118,7 @@ def segment(
     if corrections is not None:
         from csda.corrections.read import read_corrections  # Start-up time counts.
 
-        imported = read_corrections(Path(corrections), foreground, progress)
+        imported = read_corrections(Path(corrections), foreground, mask_encoding, progress)
     # Each node of a cluster has the bundled model in its own install.
     own_model = None if locate(model) == BUNDLED else locate(model).resolve()
     job = Job(out.absolute(), own_model, device, edges)

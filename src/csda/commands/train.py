@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from csda.choices import Unlabelled
+from csda.choices import MaskEncoding, Unlabelled
 from csda.commands.arguments import PathLike, Paths, as_paths
 from csda.corrections.data import load_data
 from csda.datasets.example import Dataset
 from csda.datasets.leaks import without_leaks, without_repeats
+from csda.datasets.options import DataOptions
 from csda.datasets.splits import assign_splits
 from csda.errors import OutputError, require_extra
 from csda.files import claim_folder, csv_bytes, fingerprint, remove_folder, write_atomic, write_json
@@ -60,6 +61,7 @@ def train(
     foreground: str | None = None,
     unlabelled: Unlabelled = "error",
     site_level: int = 1,
+    mask_encoding: MaskEncoding = "auto",
     overwrite: bool = False,
     progress: Progress = silent,
     **chosen: Any,
@@ -80,17 +82,8 @@ def train(
     chosen = (read_yaml(Path(config)) if config else {}) | chosen
     settings = resolve_settings(chosen, parent.settings if parent else None)
     render_files = find_renders(Path(renders)) if renders else []
-    datasets: list[Dataset] = [
-        load_data(
-            path,
-            foreground=foreground,
-            unlabelled=unlabelled,
-            site_level=site_level,
-            progress=progress,
-        )
-        for path in as_paths(data)
-    ]
-    datasets = without_repeats(datasets)
+    options = DataOptions(foreground, unlabelled, site_level, mask_encoding)
+    datasets = without_repeats([load_data(path, options, progress) for path in as_paths(data)])
     is_model = (out / folder.CONFIG).exists()
     if is_model:
         read_config(out)  # Refuses another tool's config.json before anything is written.

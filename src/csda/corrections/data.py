@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from csda.batch.reader import FolderReader, is_output_folder
-from csda.choices import Unlabelled
 from csda.corrections.proposals import ACCEPTED
 from csda.corrections.truth import Truth, find_reviewed, keep_truth
 from csda.datasets.detect import list_data
 from csda.datasets.example import Example
 from csda.datasets.folders import name_to_site
-from csda.datasets.load import check_reading, inspect_listing, refuse_problems
+from csda.datasets.load import inspect_listing, refuse_problems
+from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
 from csda.errors import DataError, name_some
 from csda.inference.runs import Runs
 from csda.photos.decode import read_frame
@@ -23,15 +23,10 @@ log = logging.getLogger(__name__)
 
 
 def load_data(
-    path: Path,
-    *,
-    foreground: str | None = None,
-    unlabelled: Unlabelled = "error",
-    site_level: int = 1,
-    progress: Progress = silent,
+    path: Path, options: DataOptions = DEFAULT_OPTIONS, progress: Progress = silent
 ) -> Truth:
     """As `datasets.load.load_dataset`, but no guess of the model's counts as a label."""
-    truth = inspect_data(path, foreground, unlabelled, site_level, progress)
+    truth = inspect_data(path, options, progress)
     refuse_problems(path, truth)
     if truth.untouched and not truth.examples:
         raise DataError(
@@ -41,16 +36,13 @@ def load_data(
     return truth
 
 
-def inspect_data(
-    path: Path, foreground: str | None, unlabelled: Unlabelled, site_level: int, progress: Progress
-) -> Truth:
+def inspect_data(path: Path, options: DataOptions, progress: Progress) -> Truth:
     """As `load_data`, but the problems come back with whatever could be read."""
-    check_reading(unlabelled, site_level)
     if is_output_folder(path):
-        return _corrections_in(path, site_level)
+        return _corrections_in(path, options.site_level)
     base, listing = list_data(path)
-    reviewed = find_reviewed(base, listing, foreground)
-    dataset = inspect_listing(path, base, listing, foreground, unlabelled, site_level, progress)
+    reviewed = find_reviewed(base, listing, options.foreground)
+    dataset = inspect_listing(path, base, listing, options, progress)
     return keep_truth(dataset, reviewed)
 
 

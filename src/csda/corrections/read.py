@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from csda.batch.masks import Correction
+from csda.choices import MaskEncoding
 from csda.corrections.data import load_data
 from csda.datasets.example import BLADE, Example
+from csda.datasets.options import DataOptions
 from csda.errors import DataError
 from csda.files import fingerprint
 from csda.inference.runs import Runs
@@ -13,10 +15,11 @@ from csda.threads import map_in_threads
 
 
 def read_corrections(
-    data: Path, foreground: str | None, progress: Progress
+    data: Path, foreground: str | None, mask_encoding: MaskEncoding, progress: Progress
 ) -> dict[str, Correction]:
     """By the fingerprint of the photo's file. Names would not do: each card has a DJI_0001.JPG."""
-    dataset = load_data(data, foreground=foreground, unlabelled="skip", progress=progress)
+    options = DataOptions(foreground, unlabelled="skip", mask_encoding=mask_encoding)
+    dataset = load_data(data, options, progress)
     corrections: dict[str, Correction] = {}
     names: dict[str, str] = {}
     found = map_in_threads(_read, dataset.examples)

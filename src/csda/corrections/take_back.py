@@ -18,6 +18,7 @@ from csda.datasets.archive import unpack
 from csda.datasets.detect import list_data
 from csda.datasets.example import BLADE, VOID, Example
 from csda.datasets.folders import PHOTO_FOLDERS
+from csda.datasets.options import DataOptions
 from csda.errors import DataError, name_some
 from csda.files import fingerprint, write_atomic
 from csda.labels.classes import BLADE_NAME
@@ -71,7 +72,7 @@ def _read_returned(
     for entry in list_data(unpacked)[1].entries:
         if (mark := read_mark(entry.drawing)) and (name := entry.photo.name) in proposals:
             is_same[name] = mark.fingerprint == proposals[name].fingerprint
-    truth = inspect_data(unpacked, None, "skip", 1, progress)
+    truth = inspect_data(unpacked, DataOptions(unlabelled="skip"), progress)
     problems = truth.problems
     if others := [name for name in is_same if not is_same[name]]:
         problems = (f"it is of other photos named {name_some(others)}, probably another card's.",)

@@ -14,7 +14,8 @@ from csda.datasets.detect import list_data
 from csda.datasets.example import Dataset, Example
 from csda.datasets.folders import find_photo_root, first_split, name_to_site
 from csda.datasets.layouts.listing import Entry, Listing
-from csda.errors import DataError, PhotoError, SettingsError, check_choice
+from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
+from csda.errors import DataError, PhotoError
 from csda.labels.classes import LabelClass, choose_foreground, list_classes
 from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
@@ -30,30 +31,12 @@ log = logging.getLogger(__name__)
 
 
 def load_dataset(
-    path: Path,
-    *,
-    foreground: str | None = None,
-    unlabelled: Unlabelled = "error",
-    site_level: int = 1,
-    progress: Progress = silent,
+    path: Path, options: DataOptions = DEFAULT_OPTIONS, progress: Progress = silent
 ) -> Dataset:
-    """Read labelled data, or raise one error that lists its problems. JPEG photos are not decoded.
-
-    Args:
-        foreground: The blade's class by value or name, where the data has several classes.
-        unlabelled: What a photo without a label is.
-        site_level: How many folders below the photo root make up the site, where none is named.
-    """
-    check_reading(unlabelled, site_level)
-    dataset = inspect_listing(path, *list_data(path), foreground, unlabelled, site_level, progress)
+    """Read labelled data, or raise one error that lists its problems. No JPEG is decoded."""
+    dataset = inspect_listing(path, *list_data(path), options, progress)
     refuse_problems(path, dataset)
     return dataset
-
-
-def check_reading(unlabelled: Unlabelled, site_level: int) -> None:
-    if site_level < 1:
-        raise SettingsError(f"--site-level must be 1 or more, not {site_level}.")
-    check_choice("--unlabelled", unlabelled, Unlabelled)
 
 
 def refuse_problems(path: Path, dataset: Dataset) -> None:
@@ -68,15 +51,13 @@ def inspect_listing(
     path: Path,
     base: Path,
     listing: Listing,
-    foreground: str | None,
-    unlabelled: Unlabelled,
-    site_level: int,
+    options: DataOptions,
     progress: Progress,
 ) -> Dataset:
     """Open what `list_data` found at `path`. The problems come back with whatever could be read."""
     label_file = next((entry.source for entry in listing.entries if entry.source), base)
     root = find_photo_root(base, [entry.photo for entry in listing.entries], label_file)
-    entries = _settle_unlabelled(_without_repeats(listing), unlabelled, listing)
+    entries = _settle_unlabelled(_without_repeats(listing), options.unlabelled, listing)
     opened = []
     for done, found in enumerate(map_in_threads(_open, entries), 1):
         listing.problems += found.problems
@@ -88,13 +69,15 @@ def inspect_listing(
     if not entries and listing.problems:
         return Dataset((), root, listing.layout, encoding, _as_given(listing.problems, base))
     with listing.noting_problems():
-        encoding, reader_of = _settle_classes(opened, listing, foreground)
+        encoding, reader_of = _settle_classes(opened, listing, options.foreground)
         for found in opened:
             if not found.problems:
                 entry = found.entry
                 name = entry.name or entry.photo.relative_to(root).as_posix()
                 site = (
-                    entry.site or name_to_site(name, site_level) or base.name.removesuffix(".zip")
+                    entry.site
+                    or name_to_site(name, options.site_level)
+                    or base.name.removesuffix(".zip")
                 )
                 folders = entry.photo.parent.relative_to(top).parts
                 split = entry.split or first_split(folders)
