@@ -17,7 +17,8 @@ from csda import Segmenter
 from csda.datasets.example import BLADE
 from csda.datasets.load import load_dataset
 from csda.inference.quality import JUDGED_SIDE
-from csda.photos.decode import Photo, read_frame
+from csda.photos.decode import Photo
+from csda.photos.image_file import read_frame
 
 
 def faults(segmenter: Segmenter, content: bytes) -> set[str]:

@@ -20,16 +20,17 @@ STATE_FOLDER = ".csda"
 """Marks a folder as our output, and holds its lock and records."""
 
 _SYSTEM_FILES = {
-    "thumbs.db",
-    "desktop.ini",
-    "__macosx",
-    "$recycle.bin",
-    "system volume information",
+    *("thumbs.db", "desktop.ini", "$recycle.bin", "recycler", "system volume information"),
+    *("__macosx", "network trash folder", "temporary items", "lost+found", "lost.dir"),
+    *("@eadir", "@sharesnap", "#recycle", "#snapshot"),  # Synology
+    *("@recycle", "@recently-snapshot", "@transcode", "@__thumb"),  # QNAP
+    "~snapshot",  # NetApp
+    "thmbnl",  # Sony's thumbnails of videos
 }
 
 
 def is_clutter(name: str) -> bool:
-    """Whether a file or folder is hidden, or one that an operating system leaves behind."""
+    """Whether a file or folder is hidden, or one that a system, a NAS or a camera keeps."""
     return name.startswith(".") or name.lower() in _SYSTEM_FILES
 
 

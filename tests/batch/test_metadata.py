@@ -9,6 +9,7 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
 from csda.batch.metadata import upright_exif, upright_xmp
+from csda.photos import pillow
 from csda.photos.decode import Photo
 
 VALUES = {
@@ -46,7 +47,7 @@ def camera_exif(main, details, gps):
 
 
 def load(content):
-    exif = Image.Exif()
+    exif = pillow.Image.Exif()
     exif.load(content)
     return exif
 

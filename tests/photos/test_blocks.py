@@ -7,7 +7,8 @@ import simplejpeg
 from PIL import ExifTags, Image
 
 from csda.photos.blocks import Blocks
-from csda.photos.decode import Photo, UnreadablePhotoError
+from csda.photos.decode import Photo
+from csda.photos.image_file import UnreadablePhotoError
 
 KINDS = {
     "4:2:0": {"subsampling": 2},

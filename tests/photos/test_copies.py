@@ -2,7 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-from csda.photos.copies import near_pairs, signature
+from csda.files import fingerprint
+from csda.model.folder import BUNDLED, read_config
+from csda.photos.copies import near_pairs, photo_signature
+from csda.photos.decode import Photo
+
+
+def signature(pixels):
+    return photo_signature(Photo(pixels))
 
 
 def blade_against_sky(seed):
@@ -57,3 +64,20 @@ def test_the_stored_format_has_a_digit_for_each_frequency_row_by_row():
     wave = 128 + 100 * np.cos((np.arange(96) + 0.5) * np.pi * 3 / 96)
     pixels = np.broadcast_to(wave.round().astype(np.uint8)[:, None], (96, 96, 3))
     assert signature(np.ascontiguousarray(pixels)) == "777e" + "7" * 140
+
+
+def test_a_signature_does_not_depend_on_what_was_decoded_before():
+    noise = np.random.default_rng(0).integers(100, 140, (900, 1200, 3), np.uint8)
+    content = cv2.imencode(".jpg", noise)[1].tobytes()
+    used = Photo(content)
+    used.pixels()
+    assert photo_signature(used) == photo_signature(Photo(content))
+
+
+def test_the_bundled_models_signatures_match_their_photos(real_data):
+    stored = {seen.fingerprint: seen.signature for seen in read_config(BUNDLED).validated_on}
+    photos = (Photo(path) for path in sorted(real_data.glob("closeups/images/**/*.jpg")))
+    seen = [photo for photo in photos if fingerprint(photo.content) in stored]
+    assert seen
+    for photo in seen:
+        assert near_pairs([photo_signature(photo)], [stored[fingerprint(photo.content)]])

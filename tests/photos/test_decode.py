@@ -1,16 +1,19 @@
 import io
+import re
 import struct
+import subprocess
+import sys
 
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps, PngImagePlugin
 
 from csda.errors import PhotoError
-from csda.photos import decode
-from csda.photos.decode import Photo, read_frame
+from csda.photos.decode import Photo
+from csda.photos.image_file import read_frame
 from csda.photos.prepare import prepare
 
 
@@ -52,7 +55,8 @@ def test_a_photo_is_upright_as_a_viewer_shows_it(tmp_path, orientation, suffix):
 def test_an_mpo_gives_its_first_frame_without_pillows_decoder(tmp_path, monkeypatch):
     second = Image.new("RGB", (32, 32))
     picture().save(tmp_path / "a.JPG", "MPO", save_all=True, append_images=[second], quality=95)
-    monkeypatch.delattr(decode, "_image_to_rgb")
+    monkeypatch.delattr("csda.photos.jpeg.image_to_rgb")
+    monkeypatch.delattr("csda.photos.decode.image_to_rgb")
     assert distance(Photo(tmp_path / "a.JPG").pixels(), picture()) < 3
 
 
@@ -135,7 +139,7 @@ def test_pixels_of_any_size_shrink_to_the_size_asked_for(width, height):
     assert np.array_equal(small, np.full((24, 32, 3), 90))
 
 
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.filterwarnings("ignore:Image size")
 @pytest.mark.parametrize(("height", "fits"), [(12_500, True), (12_501, False), (60_000, False)])
 def test_the_pixel_limit_is_read_from_the_header(tmp_path, height, fits):
     content = bytearray(jpeg(picture()))
@@ -200,3 +204,138 @@ def test_writing_to_a_photos_own_pixels_leaves_the_photo_as_it_is(tmp_path, name
     for _ in range(2):
         photo.own_pixels()[:] = 0
         assert photo.pixels().min() == 255
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("bits", [8, 10, 12, 14])
+def test_fewer_bits_in_a_16_bit_file_are_scaled_despite_a_hot_pixel(tmp_path, suffix, mode, bits):
+    expected = np.array(picture().convert(mode))
+    deep = expected.astype(np.uint16) << (bits - 8)
+    deep[5, 5], expected[5, 5] = 65_535, 255
+    cv2.imwrite(str(tmp_path / f"a.{suffix}"), deep[..., ::-1] if mode == "RGB" else deep)
+    twin = Image.fromarray(expected).convert("RGB")
+    assert distance(Photo(tmp_path / f"a.{suffix}").pixels(), twin) == 0
+
+
+def plain_tiff(values, orientation=1, photometric=None):
+    """Uncompressed, in one strip. Pillow writes neither deep colour nor unsigned 32 bits."""
+    height, width, channels = np.atleast_3d(values).shape
+    tags = {256: width, 257: height, 258: 8 * values.itemsize, 259: 1}
+    tags |= {262: (2 if channels == 3 else 1) if photometric is None else photometric, 273: 8}
+    tags |= {274: orientation, 277: channels, 278: height, 279: values.nbytes}
+    tags[339] = {"u": 1, "i": 2, "f": 3}[values.dtype.kind]
+    entries = b"".join(struct.pack("<HHIH2x", tag, 3, 1, value) for tag, value in tags.items())
+    start = b"II*\0" + struct.pack("<I", 8 + values.nbytes) + values.tobytes()
+    return start + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "bits"), [("i4", 8), ("i4", 12), ("i4", 16), ("i4", 24), ("u4", 32), ("i2", 12)]
+)
+def test_a_tiff_of_wide_or_signed_integers_shows_its_picture(kind, bits):
+    grey = picture().convert("L")
+    content = plain_tiff(np.asarray(grey).astype(kind) << (bits - 8))
+    assert distance(Photo(content).pixels(), grey.convert("RGB")) == 0
+
+
+def test_a_deep_tiff_in_which_zero_is_white_is_not_shown_as_its_negative():
+    grey = picture().convert("L")
+    content = plain_tiff((255 - np.asarray(grey)).astype("u2") * 257, photometric=0)
+    assert distance(Photo(content).pixels(), grey.convert("RGB")) == 0
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_12_bit_colour_is_upright(orientation):
+    content = plain_tiff(np.asarray(picture()).astype("u2") << 4, orientation)
+    twin = Image.open(io.BytesIO(jpeg(picture(), exif=turned(orientation))))
+    photo, upright = Photo(content), ImageOps.exif_transpose(twin)
+    assert photo.size == upright.size
+    assert distance(photo.pixels(), upright) < 3
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        (np.full((8, 8), -5, "i4"), "negative"),
+        (np.full((8, 8), 0.5, "f4"), "floating point"),
+        (np.full((8, 8, 3), 900, "u4"), "32-bit colour"),
+    ],
+)
+def test_a_tiff_that_cannot_be_scaled_is_refused_with_the_cause(values, cause):
+    with pytest.raises(PhotoError, match=cause):
+        Photo(plain_tiff(values))
+
+
+def padded_before_restarts(content, padding):
+    scan = content.index(b"\xff\xda")
+    return content[:scan] + re.sub(rb"(?=\xff[\xd0-\xd7])", padding, content[scan:])
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("padding", [bytes(12), b"any other bytes", bytes(12) + b"\xff\xff"])
+def test_padding_before_restart_markers_changes_no_pixel(padding, progressive):
+    tidy = jpeg(picture(320, 240), restart_marker_rows=1, progressive=progressive)
+    untidy = padded_before_restarts(tidy, padding) + jpeg(picture())
+    assert np.array_equal(Photo(untidy).pixels(), Photo(tidy).pixels())
+    assert np.array_equal(Photo(untidy).resized((40, 30)), Photo(tidy).resized((40, 30)))
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("ending", [b"", b"\xff\xd9", b"\xff\xd9 and more"])
+def test_padding_before_restart_markers_hides_no_cut(ending, progressive):
+    tidy = jpeg(picture(320, 240), restart_marker_rows=1, progressive=progressive)
+    untidy = padded_before_restarts(tidy, bytes(12))
+    for marker in list(re.finditer(rb"\xff\xd3", untidy))[1:]:
+        for cut in (marker.start() - 15, marker.start() - 5, marker.start(), marker.end()):
+            with pytest.raises(PhotoError, match=r"cut short|truncated"):
+                Photo(untidy[:cut] + ending).resized((40, 30))
+
+
+@pytest.mark.parametrize("intervals", [0, 1, 3, 8])
+def test_padding_before_restart_markers_hides_no_gap(intervals):
+    untidy = padded_before_restarts(jpeg(picture(320, 240), restart_marker_rows=1), bytes(12))
+    places = [marker.start() for marker in re.finditer(rb"\xff[\xd0-\xd7]", untidy)]
+    start = places[3] if intervals else places[3] - 150
+    with pytest.raises(PhotoError, match="cut short or damaged"):
+        Photo(untidy[:start] + untidy[places[3 + intervals] :]).resized((40, 30))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "TIFF", "WEBP"])
+def test_megabytes_of_metadata_change_no_pixel(kind):
+    xmp, text = b"<x>" + b" " * 3_000_000 + b"</x>", PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", xmp.decode(), zip=True)
+    text.add_text("History", xmp.decode(), zip=True)
+    extras = {"PNG": {"pnginfo": text}, "TIFF": {"tiffinfo": {700: xmp}}, "WEBP": {"xmp": xmp}}
+    tidy, untidy = io.BytesIO(), io.BytesIO()
+    picture().save(tidy, kind)
+    picture().save(untidy, kind, icc_profile=bytes(3_000_000), **extras.get(kind, {}))
+    assert np.array_equal(Photo(untidy.getvalue()).pixels(), Photo(tidy.getvalue()).pixels())
+
+
+def test_reading_photos_changes_no_setting_of_pillow(tmp_path):
+    picture().save(tmp_path / "a.png")
+    script = """
+import sys, warnings, cv2
+from PIL import Image, ImageFile, PngImagePlugin
+def settings():
+    modules = map(vars, (Image, ImageFile, PngImagePlugin))
+    numbers = [(n, v) for one in modules for n, v in one.items() if n.startswith(("MAX", "LOAD"))]
+    return numbers, [entry for entry in warnings.filters if "PIL" in str(entry)]
+before = settings()
+import csda
+csda.Segmenter().segment(sys.argv[1])
+sys.exit(settings() != before)
+"""
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.png"]).returncode == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "bmp"])
+def test_a_programs_own_settings_of_pillow_do_not_reach_photos(tmp_path, monkeypatch, suffix):
+    picture().save(path := tmp_path / f"a.{suffix}", lossless=True)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    assert distance(Photo(path).pixels(), picture()) < 3
+    with pytest.raises(PhotoError):
+        Photo(path.read_bytes()[: path.stat().st_size * 3 // 4]).pixels()

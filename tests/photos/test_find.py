@@ -20,6 +20,13 @@ def test_clutter_is_skipped_and_unread_kinds_are_named(tmp_path):
     assert search.unsupported == ["a.DNG", "b.heic"]
 
 
+@pytest.mark.parametrize("folder", ["@eaDir", "#recycle", "#snapshot", "@Recycle", "$RECYCLE.BIN"])
+def test_the_folders_of_a_nas_or_a_system_are_skipped(tmp_path, folder):
+    touch(tmp_path, "#3/a.JPG", f"#3/{folder}/a.JPG/SYNOPHOTO_THUMB_M.jpg", f"{folder}/b.DNG")
+    search = find_photos([tmp_path])
+    assert (search.photos, search.unsupported) == (["#3/a.JPG"], [])
+
+
 def test_two_cards_are_named_from_their_common_parent(tmp_path):
     touch(tmp_path, "one/DCIM/DJI_0001.JPG", "two/DCIM/DJI_0001.JPG", "three/DCIM/DJI_0001.JPG")
     search = find_photos([tmp_path / "two", tmp_path / "one", tmp_path / "one/DCIM"])

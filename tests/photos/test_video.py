@@ -4,7 +4,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from csda.photos.decode import Photo, UnreadablePhotoError
+from csda.photos.decode import Photo
+from csda.photos.image_file import UnreadablePhotoError
 from csda.photos.video import sharpest_frames
 from tests.videos import SHARP, video_frame, write_video
 

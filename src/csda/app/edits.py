@@ -10,8 +10,9 @@ from csda.corrections.clicks.tool import ClickTool
 from csda.corrections.edits import brushed
 from csda.errors import DataError
 from csda.inference.runs import Runs
-from csda.photos.decode import MAX_PIXELS, Box, Size
+from csda.photos.pillow import MAX_PIXELS
 from csda.photos.pyramid import Pyramid
+from csda.photos.sizes import Box, Size
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Place = Annotated[float, Field(ge=-MAX_PIXELS, le=MAX_PIXELS)]

@@ -22,7 +22,7 @@ from csda.batch.stamps import Stamp, examine, stamp_photo
 from csda.errors import CsdaError, OutputError
 from csda.files import STATE_FOLDER, csv_cell
 from csda.photos.capture import Capture, read_capture
-from csda.photos.decode import read_exif
+from csda.photos.image_file import read_exif
 from csda.reports.preview import Preview
 
 _DOUBTFUL = 0.8

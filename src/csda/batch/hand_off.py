@@ -10,8 +10,9 @@ import simplejpeg
 from csda.batch.metadata import upright_exif, upright_xmp
 from csda.batch.pictures import check_fits_jpeg
 from csda.inference.result import Result
-from csda.photos.decode import Box, UnreadablePhotoError
+from csda.photos.image_file import UnreadablePhotoError
 from csda.photos.jpeg_header import with_metadata
+from csda.photos.sizes import Box
 
 if TYPE_CHECKING:
     from csda.photos.blocks import Blocks

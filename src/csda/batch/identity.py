@@ -16,8 +16,8 @@ from csda.batch.stamps import stamp_photo
 from csda.errors import OutputError, PhotoError
 from csda.files import comparable
 from csda.photos.capture import read_capture
-from csda.photos.decode import read_exif
 from csda.photos.find import Search
+from csda.photos.image_file import read_exif
 
 
 @dataclass

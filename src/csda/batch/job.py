@@ -15,7 +15,7 @@ from csda.inference.quality import JUDGED_SIDE
 from csda.inference.segmenter import Segmenter
 from csda.model.folder import model_fingerprint, model_name
 from csda.photos.capture import read_capture
-from csda.photos.decode import UnreadablePhotoError
+from csda.photos.image_file import UnreadablePhotoError
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from PIL import Image, ImageOps
 from csda.errors import DataError
 from csda.files import fingerprint
 from csda.inference.runs import Runs
-from csda.photos.decode import Size, UnreadablePhotoError, open_image
+from csda.photos.image_file import UnreadablePhotoError, open_image
+from csda.photos.sizes import Size
 
 _TINT = 64
 """By how much a pixel's channels may differ while it still counts as grey."""

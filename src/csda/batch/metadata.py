@@ -8,11 +8,10 @@ import struct
 from collections.abc import Mapping
 from typing import Any
 
-from PIL import Image
 from PIL.ExifTags import IFD, Base
-from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
-from csda.photos.decode import Size
+from csda.photos.pillow import Image, TiffImagePlugin
+from csda.photos.sizes import Size
 
 _XMP_ORIENTATION = re.compile(rb"(tiff:Orientation(?:=[\"']|>))[2-8]")
 _BASE64_PICTURE = re.compile(rb"(?:/9j/|iVBORw0KGgo)[\w+/=\s&#;]{100,}")
@@ -55,7 +54,7 @@ def _kept(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
     for tag, value in tags.items():
         if isinstance(value, bytes) and _JPEG_SCAN.search(value):
             continue
-        alone = ImageFileDirectory_v2(group=directory)
+        alone = TiffImagePlugin.ImageFileDirectory_v2(group=directory)
         try:
             alone[tag] = value
             alone.tobytes()

@@ -5,7 +5,8 @@ import numpy as np
 
 from csda.inference.overlay import paint_overlay
 from csda.inference.result import Result
-from csda.photos.decode import UnreadablePhotoError, fit
+from csda.photos.image_file import UnreadablePhotoError
+from csda.photos.sizes import fit
 from csda.reports.colorspace import colorspace_picture
 from csda.reports.pictures import jpeg
 

@@ -19,7 +19,8 @@ from csda.batch.stamps import Stamp, photo_time
 from csda.files import fingerprint
 from csda.inference.result import Result
 from csda.inference.runs import Runs
-from csda.photos.decode import Photo, UnreadablePhotoError
+from csda.photos.decode import Photo
+from csda.photos.image_file import UnreadablePhotoError
 from csda.reports.preview import make_preview, with_outline
 
 

@@ -15,8 +15,8 @@ from csda.batch.row import Row
 from csda.batch.stamps import Stamp
 from csda.batch.update import Outcome
 from csda.files import fingerprint, write_atomic
-from csda.photos.decode import UnreadablePhotoError
 from csda.photos.find import Search
+from csda.photos.image_file import UnreadablePhotoError
 from csda.photos.video import sharpest_frames
 from csda.progress import Progress
 

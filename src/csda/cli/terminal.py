@@ -38,7 +38,7 @@ def running() -> Iterator[Progress]:
     try:
         with warnings.catch_warnings(), _progress_bars() as progress:
             # Pillow's remarks on odd metadata name its own source file, and not the photo.
-            warnings.filterwarnings("ignore", module=r"PIL\.")
+            warnings.filterwarnings("ignore", module=r"(csda_)?PIL\.")
             yield progress
     except (CsdaError, OSError) as error:
         say(f"Error: {error}")

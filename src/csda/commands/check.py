@@ -20,7 +20,8 @@ from csda.datasets.options import DataOptions
 from csda.errors import DataError
 from csda.files import claim_folder, fingerprint, write_atomic, write_json
 from csda.photos.copies import near_pairs, photo_signature
-from csda.photos.decode import Photo, UnreadablePhotoError
+from csda.photos.decode import Photo
+from csda.photos.image_file import UnreadablePhotoError
 from csda.progress import Progress, silent
 from csda.reports.contact_sheet import TILES_A_SHEET, contact_sheet, overlay_tile
 from csda.threads import map_in_threads

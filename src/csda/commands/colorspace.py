@@ -28,8 +28,8 @@ from csda.files import claim_folder, remove_folder, write_atomic, write_json
 from csda.inference.segmenter import Segmenter
 from csda.model.folder import model_name
 from csda.model.methods import METHODS
-from csda.photos.decode import fit
 from csda.photos.find import PHOTO_SUFFIXES, find_photos
+from csda.photos.sizes import fit
 from csda.progress import Progress, silent
 from csda.reports.about import About, counted_in, today
 from csda.reports.colorspace import channel_pictures

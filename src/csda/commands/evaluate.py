@@ -20,7 +20,7 @@ from csda.files import claim_folder, fingerprint, write_atomic, write_csv, write
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import SeenPhoto, model_name
-from csda.photos.copies import signature
+from csda.photos.copies import photo_signature
 from csda.photos.decode import Photo
 from csda.photos.find import find_photos
 from csda.progress import Progress, silent
@@ -125,8 +125,8 @@ def _score_model(
     segmenter: Segmenter, example: Example, label: np.ndarray
 ) -> tuple[ScoredPhoto, np.ndarray]:
     result = segmenter.segment(example.photo)
-    pixels = result.photo.resized((segmenter.config.settings.size,) * 2)
-    identity = SeenPhoto(fingerprint=fingerprint(result.photo.content), signature=signature(pixels))
+    signature = photo_signature(result.photo)
+    identity = SeenPhoto(fingerprint=fingerprint(result.photo.content), signature=signature)
     counts = count_pixels(result.mask, label)
     return ScoredPhoto(example, counts, result.confidence, identity), result.mask
 

@@ -16,7 +16,7 @@ from csda.datasets.load import inspect_listing, refuse_problems
 from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
 from csda.errors import DataError, name_some
 from csda.inference.runs import Runs
-from csda.photos.decode import read_frame
+from csda.photos.image_file import read_frame
 from csda.progress import Progress, silent
 
 log = logging.getLogger(__name__)

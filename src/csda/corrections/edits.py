@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from csda.inference.runs import Runs
-from csda.photos.decode import Box, Size
+from csda.photos.sizes import Box, Size
 
 
 def replaced(mask: Runs, where: Runs, patch: Runs) -> Runs:

@@ -24,7 +24,8 @@ from csda.files import fingerprint, write_atomic
 from csda.labels.classes import BLADE_NAME
 from csda.labels.cvat import add_mask, cvat_text
 from csda.photos.copies import near_pairs, photo_signature
-from csda.photos.decode import Photo, open_image, read_frame
+from csda.photos.decode import Photo
+from csda.photos.image_file import open_image, read_frame
 from csda.progress import Progress
 
 log = logging.getLogger(__name__)

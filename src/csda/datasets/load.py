@@ -21,7 +21,8 @@ from csda.labels.drawing import BOUNDING_BOX, Drawing
 from csda.labels.encoding import settle_encoding
 from csda.labels.masks import MaskContent, survey_mask
 from csda.labels.text import explained
-from csda.photos.decode import Size, read_frame
+from csda.photos.image_file import read_frame
+from csda.photos.sizes import Size
 from csda.progress import Progress, silent
 from csda.threads import map_in_threads
 

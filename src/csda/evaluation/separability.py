@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from csda.datasets.example import BACKGROUND, BLADE
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 BINS = 64
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from csda.inference.runs import Runs
-from csda.photos.decode import fit
+from csda.photos.sizes import fit
 
 _SIDE = 320
 _RIM = 2

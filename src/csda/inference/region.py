@@ -7,7 +7,7 @@ import numpy as np
 
 from csda.errors import SettingsError, check_count
 from csda.inference.runs import Runs
-from csda.photos.decode import Box, Size
+from csda.photos.sizes import Box, Size
 
 MARGIN_SHARE = 0.02
 """The default margin, as a share of the photo's diagonal. benchmarks/margin.py measures it."""

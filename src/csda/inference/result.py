@@ -16,7 +16,8 @@ from csda.inference.postprocess import sigmoid
 from csda.inference.quality import Quality, judge_quality
 from csda.inference.region import Region, default_margin
 from csda.inference.runs import Runs
-from csda.photos.decode import Box, Photo
+from csda.photos.decode import Photo
+from csda.photos.sizes import Box
 
 _SHOWN_SIDE = 640
 

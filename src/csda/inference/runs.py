@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from csda.photos.decode import Box, Size
+from csda.photos.sizes import Box, Size
 
 
 @dataclass(frozen=True)

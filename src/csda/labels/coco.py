@@ -10,7 +10,7 @@ import numpy as np
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import BOUNDING_BOX, Drawing, LabelFile, Shape, as_points, as_size, polygon
 from csda.labels.rle import Rle, counts_to_rle, mask_to_rle, measure_rle, rle_to_mask
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 __all__ = ["is_coco", "mask_to_rle", "parse_coco", "rles_to_coco"]
 

@@ -21,7 +21,7 @@ from csda.labels.drawing import (
     rectangle,
 )
 from csda.labels.rle import counts_to_rle, rle_to_mask
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 
 def is_cvat(root: Element) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from csda.labels.classes import BACKGROUND, BLADE, VOID, VOID_NAMES, LabelClass
 from csda.labels.rle import Rle, mask_to_rle, polygon_to_mask, rle_to_mask
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 Paint = Callable[[Size], np.ndarray]
 """Gives a shape's pixels in a photo of that size, as bool of shape (H, W)."""

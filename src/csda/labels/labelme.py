@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import Drawing, LabelFile, Shape, as_points, as_size, brushed
 from csda.labels.outlines import mask_to_outlines
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 _WITHOUT_AREA = ("line", "linestrip", "point", "points")
 

@@ -13,7 +13,8 @@ from PIL import Image, ImageOps
 
 from csda.errors import DataError
 from csda.labels.classes import BLADE, VOID, LabelClass, list_classes
-from csda.photos.decode import Size, UnreadablePhotoError, open_image
+from csda.photos.image_file import UnreadablePhotoError, open_image
+from csda.photos.sizes import Size
 
 WHITE = 255
 MAX_INDEX = 63

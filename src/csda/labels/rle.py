@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from csda.photos.decode import MAX_PIXELS, Size
+from csda.photos.pillow import MAX_PIXELS
+from csda.photos.sizes import Size
 
 Rle = dict[str, Any]
 

@@ -14,7 +14,7 @@ import yaml
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import BOUNDING_BOX, Shape, as_points
 from csda.labels.outlines import mask_to_outlines
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 
 _INTO_PIXEL = 0.4
 """A point stays in its pixel whether a reader rounds it or cuts it short."""

@@ -1,18 +1,18 @@
 """Crop a JPEG, or black out parts of it, without decoding it or compressing it again."""
 
 import math
-import struct
 from dataclasses import dataclass
 
 import numpy as np
 
 from csda.photos import huffman
-from csda.photos.decode import Box, Photo, Size
+from csda.photos.decode import Photo
+from csda.photos.jpeg import END, RESTARTS
 from csda.photos.jpeg_header import Header
+from csda.photos.sizes import Box, Size
 
 _MOST_BYTES = 250_000_000
 """A bit's place must fit in 31 bits."""
-_END = 0xD9
 _BLACK = -1024
 """The DC coefficient of a block of luma, before quantisation."""
 
@@ -40,7 +40,7 @@ class Blocks:
             return None
         try:
             return cls._read(photo.content)
-        except (ValueError, LookupError, ZeroDivisionError, struct.error):
+        except (ValueError, LookupError, ZeroDivisionError):
             return None
 
     @classmethod
@@ -56,8 +56,8 @@ class Blocks:
         if not huffman.find_blocks(words, starts, interval, components, tables, blocks[:-1]):
             raise ValueError("a code is not in its table")
         ends = blocks[[*range(interval - 1, count - 1, interval), count - 1], -1, 1:].sum(1)
-        in_turn = [huffman.RESTART + number % 8 for number in range(len(ends) - 1)]
-        is_tidy = markers == [*in_turn, _END] and places == (8 * -(-ends // 8)).tolist()
+        in_turn = [RESTARTS[number % 8] for number in range(len(ends) - 1)]
+        is_tidy = markers == [*in_turn, END] and places == (8 * -(-ends // 8)).tolist()
         # A black block has no AC coefficients. Their end-of-block codes go in the spare words.
         for component, table in enumerate(tables[:, 1]):
             code = np.flatnonzero((table > 0) & (table & 255 == 0))[0]

@@ -4,8 +4,11 @@ import math
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from PIL import ExifTags, Image
-from PIL.ExifTags import GPS
+from PIL.ExifTags import GPS, IFD, Base
+
+from csda.photos.pillow import Image
+
+_BELOW_SEA_LEVEL = (1, b"\x01")
 
 
 class Capture(NamedTuple):
@@ -19,25 +22,36 @@ class Capture(NamedTuple):
 
 def read_capture(exif: Image.Exif) -> Capture:
     """A camera without a fix or a clock writes blanks and zeros, which count as unknown."""
-    gps = exif.get_ifd(ExifTags.IFD.GPSInfo)
-    latitude = _signed(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef) == "S")
-    longitude = _signed(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef) == "W")
-    altitude = _signed((gps.get(GPS.GPSAltitude),), gps.get(GPS.GPSAltitudeRef) in (1, b"\x01"))
-    is_on_earth = abs(latitude or 0) <= 90 and abs(longitude or 0) <= 180
-    time = _time(exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal))
-    return (
-        Capture(latitude, longitude, altitude, time)
-        if is_on_earth and (latitude or longitude)
-        else Capture(time=time)
-    )
+    time = _time(exif.get_ifd(IFD.Exif).get(Base.DateTimeOriginal))
+    gps = exif.get_ifd(IFD.GPSInfo)
+    latitude = _degrees(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef), "NS", 90)
+    longitude = _degrees(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef), "EW", 180)
+    if latitude is None or longitude is None or latitude == longitude == 0:
+        return Capture(time=time)
+    altitude = _sum_of_sixtieths([gps.get(GPS.GPSAltitude)])
+    if altitude and gps.get(GPS.GPSAltitudeRef) in _BELOW_SEA_LEVEL:
+        altitude = -abs(altitude)
+    return Capture(latitude, longitude, altitude, time)
 
 
-def _signed(sixtieths: Any, negative: bool) -> float | None:
-    try:
-        value: float = sum(float(part) / 60**place for place, part in enumerate(sixtieths))
-    except (TypeError, ValueError, ZeroDivisionError):
+def _degrees(sixtieths: Any, hemisphere: object, letters: str, most: int) -> float | None:
+    """Unknown unless the hemisphere is one of `letters`, of which the second is negative."""
+    text = hemisphere.decode("latin-1") if isinstance(hemisphere, bytes) else hemisphere
+    letter = text.strip("\0 ")[:1].upper() if isinstance(text, str) else ""
+    sign, degrees = {letters[0]: 1, letters[1]: -1}.get(letter), _sum_of_sixtieths(sixtieths)
+    if sign is None or degrees is None or not 0 <= degrees <= most:
         return None
-    return None if math.isnan(value) else -value if negative else value
+    return sign * degrees
+
+
+def _sum_of_sixtieths(parts: Any) -> float | None:
+    if not isinstance(parts, tuple | list) or not parts:
+        return None
+    try:
+        value: float = sum(float(part) / 60**place for place, part in enumerate(parts))
+    except (TypeError, ValueError, ZeroDivisionError, OverflowError):
+        return None
+    return value if math.isfinite(value) else None
 
 
 def _time(text: object) -> str | None:

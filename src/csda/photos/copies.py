@@ -22,10 +22,9 @@ _ZERO = 7
 _BLOCK = 256
 
 
-def signature(pixels: np.ndarray) -> str:
-    """144 hexadecimal digits for 8-bit RGB of any size, a digit a low frequency."""
-    if min(pixels.shape[:2]) < _THUMBNAIL:
-        pixels = cv2.resize(pixels, (4 * _THUMBNAIL, 4 * _THUMBNAIL))
+def photo_signature(photo: Photo) -> str:
+    """144 hexadecimal digits, a digit a low frequency."""
+    pixels = photo.undecoded().resized((2 * _THUMBNAIL, 2 * _THUMBNAIL))
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
     thumbnail = cv2.resize(grey, (_THUMBNAIL, _THUMBNAIL), interpolation=cv2.INTER_AREA)
     spectrum = cv2.dct(thumbnail)[:_FREQUENCIES, :_FREQUENCIES]
@@ -35,11 +34,6 @@ def signature(pixels: np.ndarray) -> str:
     strength = np.sqrt(np.abs(spectrum))
     digits = np.rint(np.sign(spectrum) * strength * _ZERO / max(strength.max(), _ZERO)) + _ZERO
     return "".join(f"{int(digit):x}" for digit in digits.ravel())
-
-
-def photo_signature(photo: Photo) -> str:
-    """The signature from the cheapest decode that serves."""
-    return signature(photo.resized((2 * _THUMBNAIL, 2 * _THUMBNAIL)))
 
 
 def near_pairs(

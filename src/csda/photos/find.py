@@ -76,7 +76,7 @@ def find_data_files(folder: Path) -> Search:
     Links to one file each count, since many photos can share a mask.
     """
     walk = _Walk(Search(folder), [], is_data=True)
-    walk.visit(".", os.path.realpath(folder), True)
+    walk.visit(".", os.path.realpath(folder), is_folder=True)
     return walk.finish()
 
 
@@ -135,5 +135,8 @@ class _Walk:
                 continue
             if entry.is_symlink():
                 self.links.append(child)
-            elif entry.is_dir() or entry.is_file():
-                self.visit(child, entry.path, entry.is_dir())
+            elif entry.is_dir():
+                # Resolved, since a junction on Windows is a link that does not say so.
+                self.visit(child, os.path.realpath(entry.path), is_folder=True)
+            elif entry.is_file():
+                self.visit(child, entry.path, is_folder=False)

@@ -13,12 +13,12 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from csda.photos.jpeg import RESTARTS
+
 DC_TABLE = bytes([0, 0, 0, 12, *[0] * 12, *range(12)])
 """The DC codes that `write_blocks` uses: a difference's size, in four bits."""
 
-RESTART = 0xD0
-"""The first of the eight markers that take turns between restart intervals."""
-
+_FIRST_RESTART, _LAST_RESTART = RESTARTS[0], RESTARTS[-1]
 _END = 64
 """Coefficients in a block. The end-of-block symbol counts as all of them."""
 _WINDOW = 12
@@ -69,7 +69,7 @@ def unstuff(scan: np.ndarray) -> tuple[np.ndarray, list[int], list[int]]:
             if marker:
                 places.append(8 * written)
                 markers.append(marker)
-                if RESTART <= marker < RESTART + 8:
+                if _FIRST_RESTART <= marker <= _LAST_RESTART:
                     continue
                 break
         plain[np.uint64(written)] = byte

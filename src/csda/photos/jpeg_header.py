@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import simplejpeg
 
-from csda.photos.decode import Size
+from csda.photos.jpeg import SCAN, find_markers
+from csda.photos.sizes import Size
 
-_BASELINE, _HUFFMAN, _QUANTISATION, _RESTARTS, _SCAN = 0xC0, 0xC4, 0xDB, 0xDD, 0xDA
+_BASELINE, _HUFFMAN, _QUANTISATION, _INTERVAL = 0xC0, 0xC4, 0xDB, 0xDD
 _APP0, _APP1 = 0xE0, 0xE1
 _START = b"\xff\xd8"
 _JFIF = b"JFIF\0" + struct.pack(">BBBHHBB", 1, 1, 0, 1, 1, 0, 0)
@@ -37,18 +38,18 @@ class Header:
 
     @classmethod
     def read(cls, content: bytes) -> "Header":
-        """Any other kind of file raises ValueError, LookupError or struct.error."""
-        height, width, colours, _ = simplejpeg.decode_jpeg_header(content)
+        """Any other kind of file raises ValueError or LookupError."""
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(content, strict=False)
         if colours != "YCbCr":
             raise ValueError("not in colour")
         found: dict[int, bytes] = {_HUFFMAN: b"", _QUANTISATION: b""}
-        at = len(_START)
-        while _SCAN not in found:
-            _, marker, length = struct.unpack_from(">BBH", content, at)
+        for at, marker in find_markers(content):
+            end = at + 2 + int.from_bytes(content[at + 2 : at + 4])
             before = found[marker] if marker in (_HUFFMAN, _QUANTISATION) else b""
-            found[marker] = before + content[at + 4 : at + 2 + length]
-            at += 2 + length
-        frame, scan = found[_BASELINE][6:], found[_SCAN][1:-3]
+            found[marker] = before + content[at + 4 : end]
+            if marker == SCAN:
+                break
+        frame, scan = found[_BASELINE][6:], found[SCAN][1:-3]
         if frame[::3] != scan[::2]:
             raise ValueError("not in one scan")
         steps, codes = _tables(found[_QUANTISATION], False), _tables(found[_HUFFMAN], True)
@@ -59,8 +60,8 @@ class Header:
             [divmod(sampling, 16) for sampling in frame[1::3]],
             [steps[table] for table in frame[2::3]],
             [(codes[tables >> 4], codes[_AC | tables & 15]) for tables in scan[1::2]],
-            int.from_bytes(found.get(_RESTARTS, b"")),
-            at,
+            int.from_bytes(found.get(_INTERVAL, b"")),
+            end,
         )
 
     @property
@@ -83,7 +84,7 @@ class Header:
             parts.append(_segment(_QUANTISATION, bytes([n]) + self.quantisation[n]))
             frame += bytes([n + 1, 16 * across + down, n])
             scan += bytes([n + 1, ac_tables.index(self.huffman[n][1])])
-        return b"".join([*parts, _segment(_BASELINE, frame), _segment(_SCAN, scan + b"\0\x3f\0")])
+        return b"".join([*parts, _segment(_BASELINE, frame), _segment(SCAN, scan + b"\0\x3f\0")])
 
 
 def with_metadata(jpeg: bytes, exif: bytes, xmp: bytes = b"") -> bytes:

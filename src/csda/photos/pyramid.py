@@ -5,7 +5,8 @@ import threading
 import cv2
 import numpy as np
 
-from csda.photos.decode import Box, Photo, Size
+from csda.photos.decode import Photo
+from csda.photos.sizes import Box, Size, shrink_within
 
 _OVERVIEW_SIDE = 1280
 """The least that the overview's long side has, where the photo's has as much."""
@@ -19,7 +20,7 @@ class Pyramid:
         self._photo = photo
         self._levels: dict[int, np.ndarray] = {}
         self._decoding = threading.Lock()
-        self._coarsest = _shrink_within(max(photo.size) / _OVERVIEW_SIDE)
+        self._coarsest = shrink_within(max(photo.size) / _OVERVIEW_SIDE)
 
     def overview(self) -> np.ndarray:
         """The whole photo, at about the size of a screen."""
@@ -28,7 +29,7 @@ class Pyramid:
     def view(self, box: Box, size: Size) -> np.ndarray:
         """A box in the photo's pixels, stretched to `size`."""
         extent = np.subtract(box[2:], box[:2])
-        pixels = self._level(min(self._coarsest, _shrink_within(max(extent / size))))
+        pixels = self._level(min(self._coarsest, shrink_within(max(extent / size))))
         scale = np.divide(pixels.shape[1::-1], self.size)
         low = np.floor(box[:2] * scale).astype(int)
         high = np.ceil(box[2:] * scale).astype(int)
@@ -56,7 +57,3 @@ def magnified(pixels: np.ndarray, start: np.ndarray, step: np.ndarray, size: Siz
     places = np.column_stack([np.diag(step), start + step / 2 - 0.5])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(pixels, places, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _shrink_within(room: float) -> int:
-    return next(shrink for shrink in (8, 4, 2, 1) if shrink <= max(room, 1))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from csda.photos.decode import UnreadablePhotoError
+from csda.photos.image_file import UnreadablePhotoError
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 _FEWEST_RETRIES, _MOST_RETRIES = 100, 100_000

@@ -8,7 +8,8 @@ import numpy as np
 from csda.datasets.example import Example
 from csda.evaluation.study_statistics import Row, group_series, main_rows
 from csda.inference.result import Result
-from csda.photos.decode import Photo, fit
+from csda.photos.decode import Photo
+from csda.photos.sizes import fit
 from csda.reports.colorspace import colorspace_pictures
 from csda.reports.colorspace_rows import (
     figure_row,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from csda.photos.decode import Box, Size
+from csda.photos.sizes import Box, Size
 
 
 class Click(NamedTuple):

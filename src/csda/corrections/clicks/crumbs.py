@@ -8,7 +8,7 @@ import numpy as np
 from csda.corrections.clicks.click import Click
 from csda.corrections.edits import enlarged, inverted, replaced, touched
 from csda.inference.runs import Runs
-from csda.photos.decode import Box
+from csda.photos.sizes import Box
 
 _CELLS = 256
 _SPECK, _PINHOLE = 0.1, 0.02

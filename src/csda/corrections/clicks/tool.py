@@ -14,9 +14,9 @@ from csda.corrections.edits import enlarged, replaced, shares
 from csda.inference.network import Network
 from csda.inference.runs import Runs
 from csda.inference.snap import snap_edges
-from csda.photos.decode import Box
 from csda.photos.prepare import prepare
 from csda.photos.pyramid import Pyramid, magnified
+from csda.photos.sizes import Box
 
 NETWORK = Path(__file__).with_name("clicks.onnx")
 

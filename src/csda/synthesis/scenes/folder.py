@@ -8,7 +8,7 @@ import numpy as np
 import simplejpeg
 
 from csda.files import write_atomic
-from csda.photos.decode import Size
+from csda.photos.sizes import Size
 from csda.synthesis.policy import Subject
 from csda.synthesis.scenes.scene import generate_scene
 from csda.threads import map_in_threads

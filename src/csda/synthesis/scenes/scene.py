@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.photos.decode import Size, fit
+from csda.photos.sizes import Size, fit
 from csda.synthesis.camera import photograph, relight_blade
 from csda.synthesis.policy import Subject
 from csda.synthesis.scenes.backdrops import backdrop, ground_colour
