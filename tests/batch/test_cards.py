@@ -3,12 +3,14 @@
 import errno
 import json
 import os
+import shutil
 import sqlite3
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
+import csda
 from csda.batch import moves
 from csda.batch.job import Job
 from csda.cli import app
@@ -154,6 +156,25 @@ def test_a_full_disk_keeps_the_first_cards_gps(crew, monkeypatch):
     assert list(crew.column("latitude").values()) == ["1.0", "2.0", "3.0", "4.0"]
 
 
+def test_a_table_that_is_open_in_a_spreadsheet_is_named_and_written_later(crew, monkeypatch):
+    crew.card("slot", {"a.jpg": 1})
+    crew.run("slot")
+    crew.photo("slot/b.jpg", 2)
+    replace = Path.replace
+
+    def as_on_windows(path, target):
+        if target.name == "results.csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        with pytest.raises(PermissionError, match=r"results\.csv cannot be replaced.*close it"):
+            crew.run("slot")
+    assert crew.run("slot").reused == 2
+    assert list(crew.rows()) == ["a.jpg", "b.jpg"]
+
+
 def test_a_record_that_cannot_grow_is_named_and_loses_nothing(crew, monkeypatch):
     def connect_to_a_full_disk(path, *arguments, connect=sqlite3.connect, **options):
         database = connect(path, *arguments, **options)
@@ -220,7 +241,7 @@ def test_failures_outlast_other_runs_and_a_folder_run_again_keeps_its_place(crew
         "T03/a.jpg": "masks/T03/a.png",
         "c.jpg": "masks/c.png",
     }
-    assert "<dt>Failed<dd>1<" in (crew.out / "report.html").read_text()
+    assert "<dt>Failed<dd>1<" in (crew.out / "report.html").read_text("utf-8")
 
 
 def test_an_unreadable_folder_stays_in_the_report_until_it_is_read(crew, monkeypatch):
@@ -236,7 +257,7 @@ def test_an_unreadable_folder_stays_in_the_report_until_it_is_read(crew, monkeyp
         crew.run("slot")
     for slot, is_listed in (("other", True), ("slot/T01", True), ("slot", False)):
         crew.run(slot)
-        assert ("Permission denied" in (crew.out / "report.html").read_text()) == is_listed
+        assert ("Permission denied" in (crew.out / "report.html").read_text("utf-8")) == is_listed
 
 
 @pytest.mark.parametrize("moved", ["slot", "out"])
@@ -249,6 +270,60 @@ def test_a_folder_run_again_keeps_its_place_after_a_move(crew, moved):
     crew.photo(f"{card}/T02/0.jpg", 3)
     assert crew.run(f"{card}/T02").segmented == 1
     assert crew.column("latitude") == {"T01/a.jpg": "1.0", "T02/a.jpg": "2.0", "T02/0.jpg": "3.0"}
+
+
+def move(crew, name, to):
+    (crew.folder / to).parent.mkdir(parents=True, exist_ok=True)
+    place = (crew.folder / name).rename(crew.folder / to)
+    if name == "out":
+        crew.out = place
+
+
+def test_an_out_that_moves_alone_still_knows_where_its_photos_are(crew):
+    crew.card("slot", {"a.jpg": 1, "b.jpg": 2})
+    crew.run("slot", save="labelme")
+    move(crew, "out", "disk/results/out")
+    assert csda.review(crew.out, crew.folder / "fixes").added == 2
+    (crew.folder / "slot/b.jpg").unlink()
+    crew.card("other", {"c.jpg": 3})
+    crew.run("other", prune=True)
+    assert list(crew.rows()) == ["a.jpg", "c.jpg"]
+    crew.run("slot", save="labelme")
+    way = json.loads((crew.out / "labelme/a.json").read_bytes())["imagePath"]
+    assert (crew.out / "labelme" / way).resolve() == crew.folder / "slot/a.jpg"
+
+
+def test_an_out_that_moves_does_not_take_other_photos_beside_it_for_its_own(crew):
+    crew.card("slot", {"a.jpg": 1})
+    crew.run("slot")
+    crew.photo("disk/slot/a.jpg", 2, clock=False)
+    move(crew, "out", "disk/out")
+    with pytest.raises(OutputError, match="another card"):
+        crew.run("disk/slot")
+    assert crew.run("slot").reused == 1
+
+
+def test_an_out_that_is_copied_with_its_photos_follows_the_copies(make_crew, tmp_path):
+    first = make_crew(tmp_path / "laptop")
+    first.card("slot", {"a.jpg": 1})
+    first.run("slot")
+    copy = make_crew(shutil.copytree(first.folder, tmp_path / "disk/backup"))
+    copy.card("other", {"b.jpg": 2})
+    copy.run("other")
+    first.eject("slot")
+    copy.run("other", prune=True)
+    assert list(copy.rows()) == ["a.jpg", "b.jpg"]
+
+
+def test_a_run_on_the_parent_of_moved_cards_adds_no_second_rows(crew):
+    crew.card("slot", {"a.jpg": 1, "T02/a.jpg": 2})
+    crew.run("slot")
+    move(crew, "slot", "disk/monday")
+    crew.photo("disk/tuesday/a.jpg", 3)
+    summary = crew.run("disk")
+    assert (summary.reused, summary.segmented) == (2, 1)
+    assert crew.column("latitude") == {"a.jpg": "1.0", "T02/a.jpg": "2.0", "tuesday/a.jpg": "3.0"}
+    assert crew.run("disk/monday", prune=True).reused == 2
 
 
 def test_a_copy_of_a_folder_that_is_still_there_gets_rows_of_its_own(crew):
@@ -363,7 +438,7 @@ def test_photos_that_need_review_are_counted_and_their_cutouts_are_whole(crew):
     assert "2 photos need review" in result.stderr
     assert "2 cutouts keep the whole frame" in result.stderr
     assert list(crew.column("needs_review").values()) == ["true", "false", "true"]
-    report = (crew.out / "report.html").read_text()
+    report = (crew.out / "report.html").read_text("utf-8")
     assert "<dt>No blade<dd>0<" in report
     assert "<dt>To review<dd>2<" in report
 

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from csda.batch.folder import OutputFolder
 from csda.batch.names import bare_stem, output_stems
 from csda.batch.record import SEARCHED, SKIPPED, UNREADABLE, VIDEOS
 from csda.batch.row import Row
+from csda.batch.sources import ends_with, is_below, is_gone, path_from, with_source
 from csda.batch.stamps import stamp_photo
 from csda.errors import OutputError, PhotoError
 from csda.files import comparable
@@ -50,17 +51,12 @@ def match_photos(
     """Raises `OutputError` if another card's results hold a name that this run needs."""
     known, root = dict(folder.rows), path_from(folder.path, search.root)
     searched = folder.record.note(SEARCHED)
-    by_source = {row.source: row.photo for row in known.values()}
     prefix = _prefix_by_place(root, searched)
     if prefix is None:
-        unseen = [photo for photo in search.photos if f"{root}/{photo}" not in by_source]
+        seen = {row.source for row in known.values()}
+        unseen = [photo for photo in search.photos if f"{root}/{photo}" not in seen]
         prefix = _prefix_by_content(folder, search.root, unseen)
-    sources: dict[str, str] = {}
-    for photo in search.photos:
-        source = f"{root}/{photo}"
-        name = by_source.get(source, prefix + photo)
-        if sources.setdefault(name, source) != source:
-            raise another_card(folder, name)
+    sources = _name_photos(folder, search, root, prefix)
 
     inside = [Path(os.path.relpath(path, search.root)).as_posix() for path in given]
     places = [posixpath.normpath(f"{root}/{path}") for path in inside]
@@ -74,7 +70,7 @@ def match_photos(
     stems = _stems_for_new(folder, sources, known)
     for name, source in sources.items():
         if name in known:
-            compare(folder, known[name], source, match, prune)
+            match_known(folder, known[name], source, match, prune)
         else:
             match.rows.append(Row(name, source, stems[name]))
 
@@ -84,7 +80,7 @@ def match_photos(
     unreadable = {
         source: note
         for source, note in folder.record.note(UNREADABLE).items()
-        if not (prune if is_gone(folder, source) else _is_below(source, places))
+        if not (prune if is_gone(folder.path, source) else is_below(source, places))
     }
     for source, name in closed.items():
         match.failed[prefix + name] = search.unreadable[name]
@@ -103,44 +99,63 @@ def match_photos(
 
 def is_prunable(folder: OutputFolder, match: Match, source: str) -> bool:
     """Whether a file that the search did not find is gone or excluded, and not just elsewhere."""
-    if _is_below(source, list(match.closed)):
+    if is_below(source, list(match.closed)):
         return False
-    return _is_below(source, match.places) or is_gone(folder, source)
-
-
-def path_from(folder: Path, target: Path) -> str:
-    """Relative where it can be, so that it names no user and survives moving both."""
-    target, folder = target.resolve(), folder.resolve()
-    return Path(
-        os.path.relpath(target, folder) if target.drive == folder.drive else target
-    ).as_posix()
+    return is_below(source, match.places) or is_gone(folder.path, source)
 
 
 def _prefix_by_place(root: str, searched: dict[str, str]) -> str | None:
     """A folder inside one that was searched before keeps its place among the outputs."""
-    above = max((place for place in searched if _is_below(root, [place])), key=len, default=None)
+    above = max((place for place in searched if is_below(root, [place])), key=len, default=None)
     return None if above is None else searched[above] + f"{root}/".removeprefix(f"{above}/")
 
 
 def _prefix_by_content(folder: OutputFolder, root: Path, photos: Sequence[str]) -> str:
-    """So does one that has moved since, or that the output folder has moved away from."""
-    if not photos:
-        return ""
-    alike: dict[tuple[str, int], list[Row]] = defaultdict(list)
-    for row in sorted(folder.rows.values(), key=lambda row: len(row.photo)):
-        if row.stamp and row.has_mask:
-            alike[posixpath.basename(row.photo), row.stamp.size].append(row)
-    for photo in photos if alike else ():
+    """So does one that has moved since."""
+    for photo, row in _moved_here(folder, root, photos):
+        if ends_with(row.photo, photo):
+            return row.photo.removesuffix(photo)
+    return ""
+
+
+def _name_photos(folder: OutputFolder, search: Search, root: str, prefix: str) -> dict[str, str]:
+    """The source of each photo, by its name in the results."""
+    known = folder.rows
+    by_source = {row.source: row.photo for row in known.values()}
+    names = {photo: by_source.get(f"{root}/{photo}", prefix + photo) for photo in search.photos}
+    # A card that has moved into a folder of the search keeps the shorter names that it had.
+    new, taken = [photo for photo in names if names[photo] not in known], set(names.values())
+    for photo, row in _moved_here(folder, search.root, new):
+        if ends_with(photo, row.photo) and row.photo not in taken and names[photo] not in known:
+            names[photo] = row.photo
+            taken.add(row.photo)
+    sources: dict[str, str] = {}
+    for photo, name in names.items():
+        if name in sources:
+            raise another_card(folder, name)
+        sources[name] = f"{root}/{photo}"
+    return sources
+
+
+def _moved_here(
+    folder: OutputFolder, root: Path, photos: Sequence[str]
+) -> Iterator[tuple[str, Row]]:
+    """Each photo with each row of the same file name and content whose own source is gone."""
+    by_file_name: dict[str, list[Row]] = defaultdict(list)
+    for row in sorted(folder.rows.values(), key=lambda row: len(row.photo)) if photos else ():
+        if row.has_mask:
+            by_file_name[posixpath.basename(row.photo)].append(row)
+    for photo in photos:
         path = root / photo
-        with suppress(OSError):
-            for row in alike.get((path.name, path.stat().st_size), ()):
+        for row in by_file_name.get(path.name, ()):
+            with suppress(OSError):
                 if (
-                    f"/{row.photo}".endswith(f"/{photo}")
-                    and is_gone(folder, row.source)
+                    row.stamp
+                    and row.stamp.size == path.stat().st_size
+                    and is_gone(folder.path, row.source)
                     and stamp_photo(str(path)).fingerprint == row.fingerprint
                 ):
-                    return row.photo.removesuffix(photo)
-    return ""
+                    yield photo, row
 
 
 def _stems_for_new(
@@ -158,7 +173,7 @@ def _stems_for_new(
     return output_stems(new, (row.stem for row in known.values()))
 
 
-def compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bool) -> None:
+def match_known(folder: OutputFolder, row: Row, source: str, match: Match, prune: bool) -> None:
     """Sort out a photo whose name the record has: is its file still the same?"""
     path = os.path.join(folder.path, source)  # noqa: PTH118 - as with os.stat, for speed.
     try:
@@ -171,7 +186,7 @@ def compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bo
         return
     if row.stamp is None or stamp.fingerprint == row.fingerprint:
         is_same = (source, stamp) == (row.source, row.stamp)
-        match.rows.append(row if is_same else replace(row, source=source, stamp=stamp))
+        match.rows.append(row if is_same else replace(with_source(row, source), stamp=stamp))
         return
     if row.has_mask:
         if source == row.source:
@@ -179,7 +194,7 @@ def compare(folder: OutputFolder, row: Row, source: str, match: Match, prune: bo
             times = {row.capture.time, _capture_time(path)} - {None}
             is_refused = len(times) > 1 and not prune
         else:
-            is_refused = not (prune and is_gone(folder, row.source))
+            is_refused = not (prune and is_gone(folder.path, row.source))
         if is_refused:
             raise another_card(folder, row.photo)
     match.retired.append(row)
@@ -190,21 +205,6 @@ def _capture_time(path: str) -> str | None:
     with suppress(PhotoError):
         return read_capture(read_exif(Path(path))).time
     return None
-
-
-def _is_below(source: str, places: Sequence[str]) -> bool:
-    """Whether a source is one of these files or folders, or lies in one."""
-    path = f"{source}/"
-    return any(path.startswith(f"{up}/") and not path.startswith(f"{up}/../") for up in places)
-
-
-def is_gone(folder: OutputFolder, source: str) -> bool:
-    """A file that may be there behind an error is not gone."""
-    try:
-        (folder.path / source).stat()
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
 
 
 def another_card(folder: OutputFolder, photo: str) -> OutputError:

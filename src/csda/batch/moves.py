@@ -60,4 +60,8 @@ def make_moves(folder: Path, moves: Iterable[Move]) -> None:
 
 def _rename(path: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    path.replace(target)
+    try:
+        path.replace(target)
+    except PermissionError as error:  # On Windows, a spreadsheet holds the table that it shows.
+        advice = f"{target.name} cannot be replaced. If another program has it open, close it"
+        raise PermissionError(error.errno, advice, str(target)) from None

@@ -67,10 +67,8 @@ class Plan:
             return
         found = self._examine(row, list(row.files))
         task, row = self._with_new_correction(found, self.drops_corrections), found.row
-        # A LabelMe file holds the way to its photo.
-        has_moved = row.source != recorded.source and "labelme" in row.recipe.save
         is_whole = row.is_complete and not row.lacks_copy and not found.has_lost
-        if task or has_moved or row.recipe != self.recipe or not is_whole:
+        if task or row.recipe != self.recipe or not is_whole:
             task = task or self.folder.task_for(row, found.intact)
             self.to_segment.append(replace(task, row=replace(task.row, recipe=self.recipe)))
         else:

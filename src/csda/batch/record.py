@@ -29,6 +29,8 @@ SKIPPED = "skipped"
 """The note of files that were not read: by their name, "image" or "video"."""
 VIDEOS = "videos"
 """The note of videos that gave frames: a `videos.Video` by the name of each."""
+LOCATION = "location"
+"""The note of where the folder itself was when it was last changed, as "path"."""
 
 _SCHEMA = f"""
 CREATE TABLE rows (photo BLOB PRIMARY KEY, row TEXT NOT NULL);
@@ -72,6 +74,7 @@ class Record:
             if path is None:
                 self._database.executescript(_SCHEMA)
             if self._value("PRAGMA user_version") != FORMAT_VERSION:
+                self.close()
                 raise OutputError(f"{path} has a format that this csda cannot read. Upgrade csda.")
 
     def close(self) -> None:

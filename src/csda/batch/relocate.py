@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from csda.batch.folder import OutputFolder
-from csda.batch.identity import path_from
 from csda.batch.row import Row
+from csda.batch.sources import ends_with, source_of, with_source
 from csda.batch.stamps import Stamp, stamp_photo
 from csda.batch.update import Outcome
 from csda.photos.find import find_photos
@@ -36,7 +36,7 @@ def find_moved(out: Path, rows: Iterable[Row], place: Path, progress: Progress) 
                 stamp = stamp_photo(str(path))
                 for row in alike:
                     # Of several copies, each photo takes the one under its own name.
-                    is_better = row.photo not in found or f"/{name}".endswith(f"/{row.photo}")
+                    is_better = row.photo not in found or ends_with(name, row.photo)
                     if row.fingerprint == stamp.fingerprint and is_better:
                         found[row.photo] = path, stamp
         progress("Searching", done, len(search.photos))
@@ -49,8 +49,8 @@ def relocate(folder: OutputFolder, found: Found) -> None:
         rows, moved = folder.rows, []
         for photo, (path, stamp) in found.items():
             if photo in rows and rows[photo].fingerprint == stamp.fingerprint:
-                source = f"{path_from(folder.path, path.parent)}/{path.name}"
-                moved.append(replace(rows[photo], source=source, stamp=stamp))
+                row = with_source(rows[photo], source_of(folder.path, path))
+                moved.append(replace(row, stamp=stamp))
         folder.commit(map(Outcome, moved), publish=True)
 
 

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from csda.batch.columns import Columns
 from csda.batch.folder import OutputFolder
-from csda.batch.identity import Match, another_card, compare, is_gone, is_prunable
+from csda.batch.identity import Match, another_card, is_prunable, match_known
 from csda.batch.names import FRAMES, output_stems
 from csda.batch.record import VIDEOS, check_inside
 from csda.batch.row import Row
+from csda.batch.sources import ends_with, is_gone
 from csda.batch.stamps import Stamp
 from csda.batch.update import Outcome
 from csda.files import fingerprint, write_atomic
@@ -61,7 +63,7 @@ class Videos:
         wanted: dict[str, str] = {}
         for path in search.videos:
             source = f"{self.match.root}/{path}"
-            name = by_source.get(source, self.match.prefix + path)
+            name = by_source.get(source) or self._name_for(path, source, wanted)
             if wanted.setdefault(name, source) != source:
                 raise another_card(self.folder, name)
         found = self._identify(wanted)
@@ -85,6 +87,20 @@ class Videos:
         if found:
             self._commit()
 
+    def _name_for(self, path: str, source: str, taken: Container[str]) -> str:
+        """Of a video at a new source. One that has moved there keeps the name that it had."""
+        if self.match.prefix + path not in self._known:
+            for name, video in self._known.items():
+                with suppress(OSError):
+                    if (
+                        (ends_with(path, name) or ends_with(name, path))
+                        and name not in taken
+                        and is_gone(self.folder.path, video.source)
+                        and _fingerprint(self.folder.path / source) == video.fingerprint
+                    ):
+                        return name
+        return self.match.prefix + path
+
     def _identify(self, sources: Mapping[str, str]) -> dict[str, Video]:
         found = {}
         for name, source in sources.items():
@@ -103,7 +119,7 @@ class Videos:
             )
         if found.fingerprint == self._known[name].fingerprint:
             return False
-        if found.source != source and not (self.prune and is_gone(self.folder, source)):
+        if found.source != source and not (self.prune and is_gone(self.folder.path, source)):
             raise another_card(self.folder, name)
         return True
 
@@ -142,7 +158,7 @@ class Videos:
         first = len(match.rows)
         for frame in sorted(frames):
             if frame in rows:
-                compare(self.folder, rows[frame], f"{FRAMES}/{frame}", match, self.prune)
+                match_known(self.folder, rows[frame], f"{FRAMES}/{frame}", match, self.prune)
             else:
                 match.rows.append(Row(frame, f"{FRAMES}/{frame}", stems[frame]))
         for place, row in enumerate(match.rows[first:], first):
