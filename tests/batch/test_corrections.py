@@ -167,7 +167,7 @@ def test_one_photo_is_corrected_and_reverted_without_the_model_or_its_card(crew,
     folder.correct("T01/a.jpg", crew.band(22))
     assert_outputs_show_band(crew, 22)
     assert kept_corners(crew) == (False, True)
-    assert "<dt>Corrected<dd>1<" in (crew.out / "report.html").read_text()
+    assert "<dt>Corrected<dd>1<" in (crew.out / "report.html").read_text("utf-8")
     assert np.array_equal(folder.mask("T01/a.jpg").to_mask(), crew.band(22))
 
     folder.correct("T01/a.jpg", None)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import cv2
 import numpy as np
@@ -39,6 +40,22 @@ def test_a_cutout_has_the_cameras_own_pixels_and_metadata():
     assert np.array_equal(cutout.pixels()[kept], result.photo.pixels()[kept])
     assert not cutout.pixels()[~result.region(20 + 23).cells()].any()
     assert (cutout.exif[ExifTags.Base.Make], cutout.xmp) == ("DJI", XMP)
+
+
+def test_xmp_that_is_too_long_for_a_jpeg_costs_a_cutout_only_that():
+    result = result_of()
+    result.photo.xmp = XMP * 1000
+    cutout = Photo(HandOff(result, 20).cutout())
+    assert (cutout.size, cutout.exif[ExifTags.Base.Make], cutout.xmp) == ((410, 300), "DJI", b"")
+
+
+@pytest.mark.parametrize("place", [rb"\xff[\xd0-\xd7]", rb"\xff\xc4"], ids=["scan", "header"])
+def test_an_untidy_jpeg_gives_the_cutout_and_the_tiles_of_its_tidy_twin(place):
+    tidy = result_of(restart_marker_rows=1)
+    photo = Photo(re.sub(b"(?=%b)" % place, bytes(12), tidy.photo.content))
+    untidy = Result(photo, tidy.runs, None, None, 1.0)
+    assert HandOff(untidy, 20).cutout() == HandOff(tidy, 20).cutout()
+    assert HandOff(untidy, 20).tiles(100, 0) == HandOff(tidy, 20).tiles(100, 0)
 
 
 def test_the_cutout_of_a_doubtful_photo_is_that_photo():

@@ -118,3 +118,11 @@ def test_a_flat_photo_of_any_size_and_a_ragged_mask_have_no_sharpness(size, shar
     quality = judge_quality(photo, Runs.from_mask(mask), True)
     assert (quality.edge_blur, quality.sharpness) == (None, None)
     assert set(quality.faults) <= {"cut-off"}
+
+
+@pytest.mark.parametrize("left", range(1600, 1610, 2))
+def test_a_hair_thin_blade_in_the_middle_is_not_cut_off(left):
+    mask = np.zeros((1000, 3200), bool)
+    mask[:, left : left + 4] = True
+    photo = Photo(np.full((1000, 3200, 3), 128, np.uint8))
+    assert "cut-off" not in judge_quality(photo, Runs.from_mask(mask), False).faults

@@ -39,7 +39,7 @@ class HandOff:
             exif, xmp = upright_exif(photo.exif, photo.size), upright_xmp(photo.xmp)
             return with_metadata(content, exif, xmp)
         except ValueError as error:
-            cause = f"its EXIF or XMP cannot be written into a cutout ({error})"
+            cause = f"its EXIF cannot be written into a cutout ({error})"
             raise UnreadablePhotoError("The photo", cause) from None
 
     def tiles(self, size: int, overlap: int) -> dict[Box, bytes]:

@@ -34,9 +34,13 @@ class Pose(NamedTuple):
     tip_in_view: bool = False
 
 
-def measure_pose(runs: Runs) -> Pose:
+def measure_pose(runs: Runs) -> Pose | None:
+    """None for a blade that is too thin to show in the small mask."""
     size = fit(runs.size, _SIDE)
-    piece = _largest_piece(runs.shrunk(size).to_mask())[_RIM:-_RIM, _RIM:-_RIM]
+    small = runs.shrunk(size).to_mask()
+    if not small.any():
+        return None
+    piece = _largest_piece(small)[_RIM:-_RIM, _RIM:-_RIM]
     if not piece.any() or (angle := _axis(piece)) is None:
         return Pose()
     # With the axis level, each column is a cut across the blade.

@@ -13,6 +13,7 @@ _BASELINE, _HUFFMAN, _QUANTISATION, _INTERVAL = 0xC0, 0xC4, 0xDB, 0xDD
 _APP0, _APP1 = 0xE0, 0xE1
 _START = b"\xff\xd8"
 _JFIF = b"JFIF\0" + struct.pack(">BBBHHBB", 1, 1, 0, 1, 1, 0, 0)
+_XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _AC = 0x10
 _LONGEST_SEGMENT = 65_533
 
@@ -88,10 +89,10 @@ class Header:
 
 
 def with_metadata(jpeg: bytes, exif: bytes, xmp: bytes = b"") -> bytes:
-    """A JFIF file with EXIF, as Pillow writes it, and XMP. ValueError where either is too long."""
-    contents = [exif, b"http://ns.adobe.com/xap/1.0/\0" + xmp] if xmp else [exif]
-    if max(map(len, contents)) > _LONGEST_SEGMENT:
-        raise ValueError("a JPEG has room for 64 KB of each")
+    """A JFIF file with EXIF, as Pillow writes it, and with the XMP if that fits in a segment."""
+    if len(exif) > _LONGEST_SEGMENT:
+        raise ValueError("a JPEG has room for 64 KB of it")
+    contents = [exif, _XMP + xmp] if xmp and len(_XMP + xmp) <= _LONGEST_SEGMENT else [exif]
     at = len(_START + _segment(_APP0, _JFIF))
     segments = [_segment(_APP1, content) for content in contents]
     return b"".join([jpeg[:at], *segments, memoryview(jpeg)[at:]])

@@ -54,7 +54,8 @@ def sharpest_frames(path: Path, every: float) -> Iterator[Frame]:
         )
     if best is None:
         raise UnreadablePhotoError(path, "the video has no frame that can be decoded")
-    if (reader.seconds + _SLACK) * rate + 1 < count and not _is_whole_mp4(path):
+    ends_early = rate > 0 and (reader.seconds + _SLACK) * rate + 1 < count
+    if ends_early and not _is_whole_mp4(path):
         cause = f"the video is cut short, at {reader.seconds:.1f} of {count / rate:.1f} s"
         raise UnreadablePhotoError(path, cause)
 
