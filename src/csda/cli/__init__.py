@@ -1,6 +1,9 @@
 """Parses and prints. Nothing slow is imported until a command runs."""
 
 import os
+import sys
+from glob import glob
+from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -43,7 +46,23 @@ def _csda(
     """Find the wind-turbine blade in drone inspection photos."""
 
 
+def expand_wildcards(arguments: list[str]) -> list[str]:
+    """Expand `~`, `*` and `?` in paths, which the shells of Windows leave to the program."""
+    expanded = []
+    for previous, argument in pairwise(["", *arguments]):
+        if previous == "--exclude" or argument.startswith("-"):
+            expanded.append(argument)
+        else:
+            path = os.path.expanduser(argument)  # noqa: PTH111 - pathlib would rewrite the text.
+            # A bracket is part of a name there, as in `card [2]`.
+            matches = glob(path.replace("[", "[[]"), recursive=True)  # noqa: PTH207
+            expanded += sorted(matches) or [path]
+    return expanded
+
+
 def main() -> None:
     # The commands run a photo a core, so OpenCV's own threads would only get in the way.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    app(prog_name="csda")
+    # Given no arguments, Typer would expand them itself on Windows, those of --exclude too.
+    arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
+    app(arguments, prog_name="csda")
