@@ -7,6 +7,7 @@ from hypothesis import settings
 
 import csda
 from csda.synthesis.scenes.folder import write_scenes
+from tests.platforms import needs_training
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Tests download no weights.
 
@@ -57,17 +58,24 @@ def tiny():
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory, scenes, tiny):
     """A model folder trained on `scenes`. It is whole, but not good. Do not write to it."""
+    needs_training()
     folder = tmp_path_factory.mktemp("tiny") / "model"
     csda.train(scenes, folder, **tiny)
     return folder
 
 
+@pytest.fixture(scope="session")
+def quick_model():
+    """As `tiny_model`, for tests that need no training. Do not write to it."""
+    return Path(__file__).parent / "stored/model"
+
+
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
+    chromium = shutil.which(os.environ.get("CSDA_CHROMIUM", "chromium"))
     if chromium is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("there is no chromium on PATH")
+        stop("there is no chromium on PATH, and CSDA_CHROMIUM names none")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

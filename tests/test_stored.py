@@ -13,7 +13,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image
 
 import csda
@@ -22,7 +21,7 @@ from csda.corrections.data import load_data
 from csda.model.folder import read_config
 from csda.photos.decode import Photo
 from csda.photos.prepare import prepare
-from csda.training.networks import build_model, load_weights
+from tests.platforms import needs_training
 
 PHOTOS = [f"site-{site}/0001.jpg" for site in (1, 2, 3)]
 
@@ -36,17 +35,28 @@ def stored_mask(stored, photo):
     return np.asarray(Image.open((stored / "out/masks" / photo).with_suffix(".png"))) > 0
 
 
-def test_a_stored_model_gives_its_masks_and_its_weights_still_load(stored):
-    config, segmenter = read_config(stored / "model"), csda.Segmenter(stored / "model")
-    network = build_model(config.settings, download=False).eval()
-    load_weights(network, stored / "model")
+def colorspace_from_weights(model, photo):
+    torch = needs_training()
+    from csda.training.networks import build_model, load_weights
+
+    network = build_model(read_config(model).settings, download=False).eval()
+    load_weights(network, model)
+    with torch.no_grad():
+        y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
+    return y[0].numpy()
+
+
+def test_a_stored_model_gives_its_masks(stored):
+    segmenter = csda.Segmenter(stored / "model")
     for name in PHOTOS:
-        photo = Photo(stored / "photos" / name)
-        result = segmenter.segment(photo)
-        assert (result.mask == stored_mask(stored, name)).mean() > 0.98
-        with torch.no_grad():
-            y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
-        assert result.small_colorspace == pytest.approx(y[0].numpy(), abs=1e-3)
+        mask = segmenter.segment(stored / "photos" / name).mask
+        assert (mask == stored_mask(stored, name)).mean() > 0.98
+
+
+def test_a_stored_models_weights_still_load(stored):
+    result = csda.Segmenter(stored / "model").segment(stored / "photos" / PHOTOS[0])
+    expected = colorspace_from_weights(stored / "model", result.photo)
+    assert result.small_colorspace == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(("version", "decoder"), [(1, "join"), (2, "add"), (3, "add")])
@@ -54,14 +64,10 @@ def test_a_stored_model_on_an_encoder_gives_its_colorspace_both_ways(stored, ver
     model, photo = stored / f"encoder-model-{version}", Photo(stored / "photos" / PHOTOS[0])
     settings, expected = read_config(model).settings, np.load(model / "y.npy")
     assert settings.decoder == decoder
-    network = build_model(settings, download=False).eval()
-    load_weights(network, model)
-    with torch.no_grad():
-        y = network(torch.from_numpy(prepare(photo.resized((32, 32)), "unit"))[None]).colorspace
-    assert y[0].numpy() == pytest.approx(expected, abs=1e-3)
     assert csda.Segmenter(model).segment(photo).small_colorspace == pytest.approx(
         expected, abs=1e-3
     )
+    assert colorspace_from_weights(model, photo) == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_stored_model_knows_the_photos_that_it_trained_on(stored, tmp_path):

@@ -16,3 +16,50 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run
+
+  # Without Ray, which supports clusters only on Linux.
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - system: windows-latest
+            chrome: C:\Program Files\Google\Chrome\Application\chrome.exe
+          - system: macos-latest
+            chrome: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 60
+    env:
+      CSDA_CHROMIUM: ${{ matrix.chrome }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install -e ".[train,dev]"
+      - run: python -m pytest
+      - run: csda demo -o demo
+
+  # The plain install at both ends of its range. Tests that need an extra skip.
+  versions:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { python: "3.11", resolution: lowest-direct }
+          - { python: "3.14", resolution: highest }
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      CSDA_CHROMIUM: google-chrome
+      UV_SYSTEM_PYTHON: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install uv
+      - run: uv pip install --resolution ${{ matrix.resolution }} -e .
+      - run: uv pip freeze --exclude-editable > versions.txt
+      - run: uv pip install --constraints versions.txt -e ".[dev]"
+      - run: python -m pytest

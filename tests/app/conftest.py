@@ -21,11 +21,12 @@ from csda.batch.reader import FolderReader
 from csda.batch.update import update_photo
 from csda.inference.runs import Runs
 from csda.labels.masks import read_prediction
+from tests.platforms import file_name
 
 # By photo: its size, the model's confidence, and whether the model found the blade.
 CARD = {
     "T2/missed.jpg": ((600, 400), 0.1, False),
-    "T10/<img src=x onerror=alert(1)>.jpg": ((600, 400), 0.2, True),
+    file_name("T10/<img src=x onerror=alert(1)>.jpg"): ((600, 400), 0.2, True),
     "T2/large.jpg": ((3000, 2000), 0.9, True),
     "T1/sure.jpg": ((600, 400), 0.95, True),
 }
@@ -53,7 +54,7 @@ def segmented(tmp_path_factory):
             row = replace(out.rows[name], confidence=confidence, is_doubtful=confidence < 0.5)
             task = replace(out.task_for(row), mask=Runs.from_mask(blade(size) & is_found))
             outcome = update_photo(out.path, task)
-            columns = outcome.row.columns | {"quality": "blurred" if "<" in name else "ok"}
+            columns = outcome.row.columns | {"quality": "blurred" if "img" in name else "ok"}
             outcome = replace(outcome, row=replace(outcome.row, columns=columns))
             out.commit([outcome], publish=True)
     return folder
@@ -65,6 +66,8 @@ class App:
     def __init__(self, segmented, folder):
         self.folder = shutil.copytree(segmented, folder / "copy")
         self.out = self.folder / "out"
+        with OutputFolder(self.out) as out, out.writing():
+            pass  # From now on it knows only the copy's photos.
         self.start()
 
     def start(self):

@@ -9,10 +9,11 @@ import pytest
 from PIL import Image
 
 from csda.batch.folder import OutputFolder
+from tests.platforms import file_name
 
 MISSED, HOSTILE, LARGE, SURE = (
     "T2/missed.jpg",
-    "T10/<img src=x onerror=alert(1)>.jpg",
+    file_name("T10/<img src=x onerror=alert(1)>.jpg"),
     "T2/large.jpg",
     "T1/sure.jpg",
 )
@@ -134,7 +135,7 @@ def test_clicks_mend_a_mask_every_output_follows_and_the_queue_ends(app, open_ta
     assert (app.row(MISSED)["status"], tab.text("#saved")) == ("corrected", "Saved")
     cutout = np.asarray(Image.open(app.out / "cutout" / MISSED))
     assert cutout[200, 500].max() < 10 < cutout[200, 300].min()
-    coco = json.loads(next(app.out.glob("coco/*/*.json")).read_text())
+    coco = json.loads(next(app.out.glob("coco/*/*.json")).read_bytes())
     assert mended.sum() in [shape["area"] for shape in coco["annotations"]]
 
     tab.press("Control+z")

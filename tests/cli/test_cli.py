@@ -8,8 +8,9 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from csda.cli import app
+from csda.cli import app, expand_wildcards
 from csda.cli.terminal import running
+from tests.platforms import needs_training
 
 
 def csda(*arguments):
@@ -26,9 +27,9 @@ def without(modules, *arguments):
     )
 
 
-def test_the_status_is_0_when_done_and_1_when_a_photo_failed(scenes, tiny_model, tmp_path):
+def test_the_status_is_0_when_done_and_1_when_a_photo_failed(scenes, quick_model, tmp_path):
     photos = shutil.copytree(scenes / "images/site-1", tmp_path / "photos")
-    command = "segment", photos, "-o", tmp_path / "out", "--model", tiny_model
+    command = "segment", photos, "-o", tmp_path / "out", "--model", quick_model
     result = csda(*command)
     assert (result.exit_code, result.stdout) == (0, "")
     (photos / "[red]empty.jpg").touch()
@@ -51,6 +52,8 @@ def test_the_status_is_0_when_done_and_1_when_a_photo_failed(scenes, tiny_model,
     ],
 )
 def test_a_mistake_gives_status_2_and_its_cause(arguments, cause, tmp_path):
+    if arguments[0] == "train":
+        needs_training()
     result = csda(*arguments, "-o", tmp_path / "out")
     assert result.exit_code == 2
     assert cause in result.stderr
@@ -63,6 +66,15 @@ def test_segmenting_and_scoring_need_no_training_package(scenes, tmp_path):
     assert without(extra, "evaluate", scenes, "-o", tmp_path / "b").returncode == 0
     result = without(extra, "train", scenes, "-o", tmp_path / "c")
     assert (result.returncode, "pip install '.[train]'" in result.stderr) == (2, True)
+
+
+def test_for_windows_wildcards_are_expanded_in_photos_and_not_in_exclude(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a_T.JPG", "b.JPG", "card [2]", "card 2"):
+        (tmp_path / name).touch()
+    options = ["--exclude", "*_T.JPG", "--exclude=*.JPG", "-o", "out"]
+    expanded = expand_wildcards(["segment", "*.JPG", "card [2]", "*.png", *options])
+    assert expanded == ["segment", "a_T.JPG", "b.JPG", "card [2]", "*.png", *options]
 
 
 def test_help_imports_nothing_slow():
@@ -87,6 +99,7 @@ def test_a_log_file_gets_a_line_of_progress_every_half_minute(monkeypatch, capsy
 
 
 def test_adapting_says_when_the_new_model_is_no_better(scenes, tmp_path):
+    needs_training()
     (tmp_path / "ruin.yaml").write_text(
         "{steps_per_epoch: 3, batch_size: 2, learning_rate: 3, size: 64}"
     )

@@ -13,6 +13,9 @@ from csda.cli import app
 from csda.commands import compare as command
 from csda.errors import ModelError, OutputError
 from csda.model.methods import METHODS
+from tests.platforms import needs_training
+
+needs_training()
 
 RUNS = {
     "csda": "csda-delta-d1-seed0",

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 from dataclasses import replace
@@ -17,7 +18,10 @@ from csda.corrections.data import load_data
 from csda.datasets.options import DataOptions
 from csda.errors import DataError, OutputError, PhotoError, SettingsError
 from csda.inference.runs import Runs
+from tests.platforms import file_name
 
+ODD = file_name("T02/<b>?.jpg")
+FLAT_ODD = re.sub("[<>?]", "_", ODD).replace("/", "__")
 # By photo: the scene, then the confidence and the share of blade that the results give it.
 CARD = {
     "T01/ground.jpg": ("site-1/0001", 0.1, 0.0),
@@ -25,19 +29,19 @@ CARD = {
     "T01/again.png": ("site-1/0002", 0.3, 0.3),
     "T02/a.jpg": ("site-2/0001", 0.4, 0.3),
     "T02__A.png": ("site-2/0002", 0.5, 0.3),
-    "T02/<b>?.jpg": ("site-3/0001", 0.99, 0.3),
+    ODD: ("site-3/0001", 0.99, 0.3),
 }
 BOX = np.zeros((128, 192), bool)
 BOX[20:60, 100:150] = True
 
 
 @pytest.fixture
-def results(scenes, tiny_model, tmp_path):
+def results(scenes, quick_model, tmp_path):
     """Results with known confidences, in which each blade is a square in the corner."""
     for name, (scene, _, _) in CARD.items():
         (tmp_path / "card" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.open(scenes / f"images/{scene}.jpg").save(tmp_path / "card" / name)
-    csda.segment(tmp_path / "card", tmp_path / "out", model=tiny_model)
+    csda.segment(tmp_path / "card", tmp_path / "out", model=quick_model)
     with OutputFolder(tmp_path / "out") as folder, folder.writing():
         for name, (_, confidence, share) in CARD.items():
             row = replace(folder.rows[name], confidence=confidence, is_doubtful=confidence < 0.8)
@@ -62,7 +66,7 @@ def labels_in(folder):
 
 
 def save_in_labelme(path, **changes):
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": "5.8.1"} | changes))
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"version": "5.8.1"} | changes))
 
 
 def box_shape():
@@ -71,7 +75,7 @@ def box_shape():
 
 def export_from_cvat(folder, path, changes):
     """A zip without photos. `changes` holds what each changed image has inside it."""
-    root = ElementTree.fromstring((folder / "uploaded").read_text())
+    root = ElementTree.fromstring((folder / "uploaded").read_bytes())
     for image in root.iterfind("image"):
         if image.get("name") in changes:
             image[:] = ElementTree.fromstring(f"<a>{changes[image.get('name')]}</a>")
@@ -103,19 +107,19 @@ def test_the_worst_blades_come_first_without_near_copies_under_flat_names(result
 
 
 def test_a_list_gives_just_its_photos(results, folder, tmp_path):
-    (tmp_path / "list.txt").write_text("T01/a.jpg\r\nT01/again.png\r\n\r\nT02/<b>?.jpg\r\n")
+    (tmp_path / "list.txt").write_bytes(f"T01/a.jpg\r\nT01/again.png\r\n\r\n{ODD}\r\n".encode())
     csda.review(results, folder, listed=tmp_path / "list.txt")
-    assert photos_in(folder) == ["T01__a.jpg", "T01__again.png", "T02___b__.jpg"]
+    assert photos_in(folder) == ["T01__a.jpg", "T01__again.png", FLAT_ODD]
     (tmp_path / "list.txt").write_text("T09/a.jpg")
     with pytest.raises(DataError, match=r"T09/a\.jpg"):
         csda.review(results, folder, listed=tmp_path / "list.txt")
 
 
-def test_a_list_gives_two_copies_of_one_file_when_it_names_both(tiny_model, scenes, tmp_path):
+def test_a_list_gives_two_copies_of_one_file_when_it_names_both(quick_model, scenes, tmp_path):
     for name in ("card/a.jpg", "card/b.jpg"):
         (tmp_path / "card").mkdir(exist_ok=True)
         shutil.copy(scenes / "images/site-1/0001.jpg", tmp_path / name)
-    csda.segment(tmp_path / "card", tmp_path / "out", model=tiny_model)
+    csda.segment(tmp_path / "card", tmp_path / "out", model=quick_model)
     (tmp_path / "list.txt").write_text("a.jpg\nb.jpg\n")
     csda.review(tmp_path / "out", tmp_path / "fixes", listed=tmp_path / "list.txt")
     assert photos_in(tmp_path / "fixes") == ["a.jpg", "b.jpg"]
@@ -136,18 +140,18 @@ def test_only_changed_or_accepted_outlines_are_truth(results, folder, tmp_path):
         areas = {name: label.sum() for name, label in labels_in(data).items()}
         assert areas == {"T01/a.jpg": 40 * 50, "T02/a.jpg": 30 * 30, "T02__A.png": 0}
     checked = csda.check(folder)
-    assert checked.untouched == ("T01/ground.jpg", "T02/<b>?.jpg")
+    assert checked.untouched == ("T01/ground.jpg", ODD)
     assert {"T01", "T02"} < {row.site for row in checked.sites}
     assert csda.evaluate(folder, tmp_path / "scores", masks=results / "masks")["photos"] == 3
 
 
 def test_corrections_take_the_models_place_and_leave_the_queue(
-    results, folder, tiny_model, tmp_path
+    results, folder, quick_model, tmp_path
 ):
     csda.review(results, folder, worst=2)
     save_in_labelme(folder / "T01__a.json", shapes=[box_shape()])
     again = tmp_path / "again"
-    summary = csda.segment(tmp_path / "card", again, model=tiny_model, corrections=folder)
+    summary = csda.segment(tmp_path / "card", again, model=quick_model, corrections=folder)
     assert summary.corrected == 1
     assert np.array_equal(Image.open(again / "masks/T01/a.png"), BOX * 255)
     csda.review(again, tmp_path / "next")
@@ -180,7 +184,7 @@ def test_cvats_zips_add_up_and_undo_no_correction(results, cvat_folder, tmp_path
     labels = labels_in(folder)
     assert list(labels) == ["T01/a.jpg", "T01/ground.jpg", "T02/a.jpg"]
     assert np.array_equal(labels["T01/a.jpg"], BOX)
-    assert "accepted" in (folder / "annotations.xml.2.bak").read_text()
+    assert "accepted" in (folder / "annotations.xml.2.bak").read_text("utf-8")
 
 
 def test_cvats_mask_zip_is_taken_in_too(cvat_folder, tmp_path):
@@ -197,12 +201,12 @@ def test_cvats_mask_zip_is_taken_in_too(cvat_folder, tmp_path):
 
 
 def test_another_tasks_zip_changes_nothing(cvat_folder, tmp_path):
-    before = (cvat_folder / "annotations.xml").read_text()
+    before = (cvat_folder / "annotations.xml").read_text("utf-8")
     (cvat_folder / "uploaded").write_text(before.replace("T02__a", "T09__z"))
     archive = export_from_cvat(cvat_folder, tmp_path / "task.zip", {"T01__a.jpg": BOX_POLYGON})
     with pytest.raises(DataError, match="T09__z"):
         csda.review(None, cvat_folder, import_zip=archive)
-    assert (cvat_folder / "annotations.xml").read_text() == before
+    assert (cvat_folder / "annotations.xml").read_text("utf-8") == before
 
 
 def test_a_changed_photo_is_named_and_a_missing_card_stops_it(results, folder, tmp_path):
@@ -238,10 +242,10 @@ def test_a_list_may_be_typed_on_another_system(results, folder, tmp_path):
 
 def test_the_photos_that_need_review_come_first_whatever_their_confidence(results, folder):
     with OutputFolder(results) as out, out.writing():
-        rows = (replace(row, is_doubtful="<b>" in row.photo) for row in out.rows.values())
+        rows = (replace(row, is_doubtful=row.photo == ODD) for row in out.rows.values())
         out.commit(list(map(Outcome, rows)))
     csda.review(results, folder, worst=1)
-    assert photos_in(folder) == ["T02___b__.jpg"]
+    assert photos_in(folder) == [FLAT_ODD]
 
 
 @pytest.mark.parametrize("change", ["list lost", "moved", "renamed", "photo saved again"])
@@ -337,19 +341,19 @@ def test_cvats_zip_given_as_data_holds_no_guess(cvat_folder, tmp_path):
 
 
 @pytest.mark.parametrize("has_marks", [True, False])
-def test_another_cards_zip_is_refused(cvat_folder, tiny_model, tmp_path, has_marks):
+def test_another_cards_zip_is_refused(cvat_folder, quick_model, tmp_path, has_marks):
     other = tmp_path / "other"
     # A near copy, as when two cards hold the same view of a blade.
     Image.open(tmp_path / "card/T01/a.jpg").save(tmp_path / "card/T01/a.jpg", quality=60)
-    csda.segment(tmp_path / "card", tmp_path / "again", model=tiny_model)
+    csda.segment(tmp_path / "card", tmp_path / "again", model=quick_model)
     (tmp_path / "list.txt").write_text("T01/a.jpg")
     csda.review(tmp_path / "again", other, listed=tmp_path / "list.txt", format="cvat")
     shutil.copy(other / "annotations.xml", other / "uploaded")
     changes = {} if has_marks else {"T01__a.jpg": BOX_POLYGON}
     archive = export_from_cvat(other, tmp_path / "task.zip", changes)
-    before = (cvat_folder / "annotations.xml").read_text()
+    before = (cvat_folder / "annotations.xml").read_text("utf-8")
     with pytest.raises(DataError, match=r"T01__a\.jpg, probably another card's"):
         csda.review(
             None, cvat_folder, import_zip=archive if has_marks else with_photos(archive, other)
         )
-    assert (cvat_folder / "annotations.xml").read_text() == before
+    assert (cvat_folder / "annotations.xml").read_text("utf-8") == before

@@ -20,10 +20,11 @@ from csda.choices import SaveKind
 from csda.datasets.load import load_dataset
 from csda.errors import DataError, SettingsError
 from csda.inference.region import default_margin
+from tests.platforms import file_name
 
 ALL = get_args(SaveKind)
 XMP = b'<x tiff:Orientation="6" drone-dji:GimbalYawDegree="+12.5"/>'
-PHOTOS = ("T01/a.jpg", "T01/叶片 <b>.jpg", "T02/a.jpg")
+PHOTOS = ("T01/a.jpg", file_name("T01/叶片 <b>.jpg"), "T02/a.jpg")
 
 
 def ring(shift=0):
@@ -77,9 +78,9 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def run(data, out, tiny_model):
+def run(data, out, quick_model):
     def run(photos=data / "images", out=out, **options):
-        return csda.segment(photos, out, **{"model": tiny_model, "corrections": data} | options)
+        return csda.segment(photos, out, **{"model": quick_model, "corrections": data} | options)
 
     return run
 
@@ -155,7 +156,7 @@ def test_a_labelme_file_leads_to_its_photo_also_after_the_card_moves(run, data, 
     for photos in (data / "images", shutil.copytree(data / "images", tmp_path / "moved")):
         run(photos, save="labelme")
         file = out / "labelme/T01/a.json"
-        assert (file.parent / json.loads(file.read_text())["imagePath"]).samefile(
+        assert (file.parent / json.loads(file.read_bytes())["imagePath"]).samefile(
             photos / PHOTOS[0]
         )
 
@@ -184,7 +185,7 @@ def test_edited_exports_outlast_their_kind(run, out):
     (out / "cvat/annotations.xml").write_text("also mine")
     assert run().edited == ["labelme/T01/a.json"]
     assert (out / "labelme/T01/a.json").read_text() == "mine"
-    assert (out / "earlier/1/cvat/annotations.xml").read_text() == "also mine"
+    assert (out / "earlier/1/cvat/annotations.xml").read_text("utf-8") == "also mine"
 
 
 def test_a_failed_photo_leaves_every_export(run, data, out):
@@ -192,7 +193,7 @@ def test_a_failed_photo_leaves_every_export(run, data, out):
     (data / "images/T02/a.jpg").write_bytes(b"")
     run(save=ALL, corrections=None)
     assert [name for name in listing(out) if "T02" in name and "earlier" not in name] == []
-    assert "T02" not in (out / "cvat/annotations.xml").read_text()
+    assert "T02" not in (out / "cvat/annotations.xml").read_text("utf-8")
 
 
 def test_only_photos_whose_correction_changed_are_redone(run, data, out):
@@ -235,15 +236,15 @@ def test_a_wrong_option_is_refused_before_any_write(run, out, options):
     assert not out.exists()
 
 
-def test_a_job_can_be_sent_to_another_process(tiny_model, out):
-    job = Job(out, tiny_model, "cpu", "fast")
+def test_a_job_can_be_sent_to_another_process(quick_model, out):
+    job = Job(out, quick_model, "cpu", "fast")
     assert pickle.loads(pickle.dumps(job)).model_fingerprint() == job.model_fingerprint()
 
 
-def test_a_plain_run_imports_no_plot_label_or_data_code(data, out, tiny_model):
+def test_a_plain_run_imports_no_plot_label_or_data_code(data, out, quick_model):
     script = (
         "import csda, sys; csda.segment(*sys.argv[1:3], model=sys.argv[3]); print(*sys.modules)"
     )
-    command = [sys.executable, "-c", script, data / "images", out, tiny_model]
+    command = [sys.executable, "-c", script, data / "images", out, quick_model]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert {"matplotlib", "pycocotools", "csda.labels", "csda.datasets"}.isdisjoint(loaded)

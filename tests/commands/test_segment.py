@@ -12,6 +12,7 @@ import csda
 from csda.errors import ModelError, OutputError, PhotoError
 from csda.files import claim_folder
 from csda.model.folder import BUNDLED
+from tests.platforms import file_name
 
 
 def write_photo(path, seed=0, size=(60, 40), time=None, gps=False):
@@ -48,9 +49,9 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def run(card, out, tiny_model):
+def run(card, out, quick_model):
     return lambda photos=card, **options: csda.segment(
-        photos, out, **{"model": tiny_model} | options
+        photos, out, **{"model": quick_model} | options
     )
 
 
@@ -86,10 +87,10 @@ def test_two_cards_are_named_from_their_common_parent(run, tmp_path, out):
 
 def test_a_name_that_looks_like_a_formula_or_a_tag_stays_text(run, card, out):
     write_photo(card / "=1+1.jpg")
-    write_photo(card / "<b>.jpg")
+    write_photo(card / (tag := file_name("<b>.jpg")))
     run()
-    assert {"./=1+1.jpg", "<b>.jpg"} <= rows(out).keys()
-    assert "<b>.jpg" not in (out / "report.html").read_text()
+    assert {"./=1+1.jpg", tag} <= rows(out).keys()
+    assert tag not in (out / "report.html").read_text("utf-8")
 
 
 def test_a_bad_photo_fails_by_name_and_loses_its_old_mask(run, card, out):
@@ -177,7 +178,7 @@ def test_notes_in_the_table_are_not_lost(run, out):
     run()
     (out / "results.csv").write_text("my notes")
     run()
-    assert (out / "earlier/1/results.csv").read_text() == "my notes"
+    assert (out / "earlier/1/results.csv").read_text("utf-8") == "my notes"
     assert rows(out)["T01/a.jpg"]["longitude"] == "8.15"
 
 
@@ -189,9 +190,9 @@ def test_a_folder_of_somebody_elses_files_is_refused_untouched(scenes, tmp_path)
     assert contents(data) == before
 
 
-def test_outputs_inside_the_input_are_never_taken_as_photos(card, tiny_model):
+def test_outputs_inside_the_input_are_never_taken_as_photos(card, quick_model):
     for name in ("first", "first", "second"):
-        assert csda.segment(card, card / name, model=tiny_model).photos == 3
+        assert csda.segment(card, card / name, model=quick_model).photos == 3
 
 
 def test_without_photos_or_a_model_nothing_is_written(run, tmp_path, out):
@@ -244,13 +245,14 @@ def test_a_full_disk_is_survived_by_the_same_command(run, out, monkeypatch, oper
     assert (contents(out / "masks"), rows(out)) == (masks, table)
 
 
-def test_gps_is_only_in_the_table_and_the_record_and_no_file_holds_a_path(run, out, tmp_path):
+def test_gps_is_only_in_the_table_and_the_record_and_only_that_holds_a_path(run, out, tmp_path):
     run()
     assert rows(out)["T01/a.jpg"]["time"] == "2026-05-01T10:00:00"
     files = contents(out)
     with_gps = {path.name for path, content in files.items() if b"-56.44" in content}
     assert with_gps == {"results.csv", "record.sqlite"}
-    assert not any(str(tmp_path).encode() in content for content in files.values())
+    with_path = {path.name for path, content in files.items() if tmp_path.name.encode() in content}
+    assert with_path == {"record.sqlite"}
 
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(run, tmp_path):
@@ -260,11 +262,11 @@ def test_a_model_of_a_later_format_asks_for_an_upgrade(run, tmp_path):
         run(model=model)
 
 
-def test_our_own_pictures_are_not_segmented_into_their_own_folder(card, out, tiny_model):
-    csda.segment(card, out, model=tiny_model, save="cutout")
+def test_our_own_pictures_are_not_segmented_into_their_own_folder(card, out, quick_model):
+    csda.segment(card, out, model=quick_model, save="cutout")
     before = contents(out)
     with pytest.raises(OutputError, match="lie inside"):
-        csda.segment(out / "cutout", out, model=tiny_model)
+        csda.segment(out / "cutout", out, model=quick_model)
     assert contents(out) == before
 
 
@@ -274,6 +276,6 @@ def test_an_output_folder_given_as_photos_is_named_as_one(run, out, tmp_path):
         csda.segment(out, tmp_path / "again")
 
 
-def test_a_shell_pattern_may_match_the_output_folder_on_the_second_run(card, tiny_model):
+def test_a_shell_pattern_may_match_the_output_folder_on_the_second_run(card, quick_model):
     for reused in (0, 3):
-        assert csda.segment(list(card.glob("*")), card / "out", model=tiny_model).reused == reused
+        assert csda.segment(list(card.glob("*")), card / "out", model=quick_model).reused == reused

@@ -6,6 +6,9 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+
+pytest.importorskip("torch", reason="the train extra is not installed")
+
 import simplejpeg
 import torch
 from PIL import Image

@@ -9,6 +9,8 @@ import csda
 from csda.errors import ClusterError
 from csda.inference import cluster
 
+pytest.importorskip("ray", reason="the ray extra is not installed")
+
 
 @pytest.fixture(scope="module")
 def two_nodes():

@@ -41,8 +41,8 @@ def test_a_path_an_image_and_an_array_give_one_result(segmenter, tmp_path):
 
 @pytest.mark.parametrize("edges", ["fast", "fine"])
 @pytest.mark.parametrize("shape", [(1, 1), (403, 301), (100, 1000), (3, 40000)])
-def test_any_size_and_a_flat_colour_give_a_mask_of_that_size(tiny_model, shape, edges):
-    result = Segmenter(tiny_model, edges=edges).segment(np.full((*shape, 3), 90, np.uint8))
+def test_any_size_and_a_flat_colour_give_a_mask_of_that_size(quick_model, shape, edges):
+    result = Segmenter(quick_model, edges=edges).segment(np.full((*shape, 3), 90, np.uint8))
     assert (result.mask.shape, result.mask.dtype) == (shape, bool)
     assert np.isfinite(result.probability).all()
     assert 0 <= result.confidence <= 1
@@ -141,8 +141,8 @@ def test_cuda_never_falls_back_to_the_cpu():
         Segmenter(device="cuda")
 
 
-def test_a_damaged_network_is_named(tiny_model, tmp_path):
-    model = shutil.copytree(tiny_model, tmp_path / "model")
+def test_a_damaged_network_is_named(quick_model, tmp_path):
+    model = shutil.copytree(quick_model, tmp_path / "model")
     (model / "model.onnx").write_text("version https://git-lfs")
     with pytest.raises(ModelError, match=r"model\.onnx"):
         Segmenter(model)

@@ -10,7 +10,7 @@ def visit(browser):
     context.set_default_timeout(15_000)
 
     def visit(report, width=1280):
-        inside = ("data:", "blob:", f"file://{report.parent}/")
+        inside = ("data:", "blob:", unquote(report.parent.as_uri()) + "/")
 
         def check(request):
             if not unquote(request.url).startswith(inside):

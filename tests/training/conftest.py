@@ -1,0 +1,3 @@
+from tests.platforms import needs_training
+
+needs_training()
