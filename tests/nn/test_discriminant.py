@@ -37,7 +37,7 @@ def test_statistics_match_the_worked_example():
 
 
 @pytest.mark.parametrize(
-    ("kind", "expected"), [("delta", -0.31333333), ("log", -0.80559465), ("product", -0.00583333)]
+    ("kind", "expected"), [("delta", -0.31333333), ("log", 0.86535410), ("product", -0.00583333)]
 )
 def test_losses_match_the_worked_example(kind, expected):
     assert CSDALoss(kind)(*worked_example()).item() == pytest.approx(expected, abs=1e-8)
@@ -114,8 +114,15 @@ def test_log_is_finite_at_perfect_separation_in_float32():
     y = mask[:, None].repeat(1, 4, 1, 1).float().requires_grad_()
     loss = CSDALoss("log")(y, mask)
     loss.backward()
-    assert loss.item() == pytest.approx(1.5 * math.log(1e-8))
+    assert loss.item() == pytest.approx(math.log(1e-8) + 0.5 * math.log(4))
     assert y.grad.isfinite().all()
+
+
+@pytest.mark.parametrize("kind", ["delta", "log"])
+def test_a_noisy_separation_has_a_lower_loss_than_one_flat_colour(kind):
+    noise, mask = random_batch()
+    separated = 0.6 * mask[:, None] + 0.4 * noise
+    assert CSDALoss(kind)(separated, mask) < CSDALoss(kind)(torch.full_like(noise, 0.5), mask)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -15,7 +15,7 @@ class CSDALoss(nn.Module):
     """The discriminant term. Minimising `delta` puts blade above background in each channel.
 
     Args:
-        kind: `delta` is B + λ·W, `log` is ln(d + ε + B) + λ·ln(ε + W), and `product` is
+        kind: `delta` is B + λ·W, `log` is ln(d + ε + B) + λ·ln(d + ε + W), and `product` is
             Tr(S_w (D ⊙ S_b)).
         spread_weight: λ, the paper's λ_F.
         per_photo: Average the loss of each photo instead of pooling the batch's pixels, so that a
@@ -53,7 +53,6 @@ class CSDALoss(nn.Module):
             return (statistics.within_scatter * statistics.signed_between_scatter).sum((-2, -1))
         # In float32 d + ε is d, so add d + B a channel at a time, and ε last.
         gap = statistics.mean_gap
-        shifted = (1 + gap * gap.abs()).clamp(min=0).sum(-1)
-        return torch.log(self.epsilon + shifted) + self.spread_weight * torch.log(
-            self.epsilon + statistics.spread
-        )
+        separation = torch.log(self.epsilon + (1 + gap * gap.abs()).clamp(min=0).sum(-1))
+        spread = torch.log(gap.shape[-1] + self.epsilon + statistics.spread)
+        return separation + self.spread_weight * spread
