@@ -6,6 +6,8 @@ DOUBTFUL = 0.7
 """A photo with a lower confidence needs review."""
 UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""
+POSSIBLE = -1.0
+"""Above this logit there may be blade, which is worth a closer look."""
 SPECK = 0.001
 """A photo with a smaller share of blade counts as having none, and its doubt is against this."""
 _SURELY_EMPTY = -4.0

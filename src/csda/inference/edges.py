@@ -5,20 +5,21 @@ import numpy as np
 
 from csda.inference.postprocess import slope_at
 from csda.inference.runs import Runs
+from csda.inference.snap import offset_of_step
 
 _TRACE = 4
 """Points of an outline to a cell of the logits."""
 _REACH = 2.0
 """How far an edge may move, in cells."""
 _USUAL_ERROR = 0.5
-"""Of the network's edge, in cells. A step in colour counts less the further off it is."""
+"""Of the network's edge, in cells."""
 _ALONG = 0.6
 """Neighbouring points share their evidence over this many cells."""
-_FAINT = 2.0
-"""A step in colour, in 8-bit levels, that is too faint to follow."""
+_FAINT = 0.5
+"""A step in colour between two probes, in 8-bit levels, that is too faint to follow."""
 _LABEL_NOISE = 2.5
 """In pixels. Where the network's usual error is no more than this, the photo adds little."""
-_STEPS = 65
+_PROBES = 65
 
 
 def refine_edges(logits: np.ndarray, pixels: np.ndarray) -> Runs:
@@ -63,14 +64,13 @@ def _shifts(
     pixels: np.ndarray, places: np.ndarray, normals: np.ndarray, cells: np.ndarray
 ) -> np.ndarray:
     """How many pixels each point moves. `cells` is a cell's length along each normal."""
-    steps = np.linspace(-_REACH, _REACH, _STEPS)
-    probes = places[:, None] + (normals * cells[:, None])[:, None] * steps[:, None]
+    offsets = np.linspace(-_REACH, _REACH, _PROBES)
+    probes = places[:, None] + (normals * cells[:, None])[:, None] * offsets[:, None]
     profiles = cv2.GaussianBlur(_sample(pixels, probes), (0, 1), 1.2)
     # Averaged with their sign, the blade's steps add up and those of the ground's texture cancel.
-    jumps = np.linalg.norm(_smooth(np.gradient(profiles, axis=1), _ALONG * _TRACE), axis=2)
-    weights = (jumps * np.exp(-0.5 * (steps / _USUAL_ERROR) ** 2)) ** 4
-    total = weights.sum(1) + (_FAINT / 4) ** 4
-    shifts = _smooth((weights @ steps / total)[:, None], _ALONG * _TRACE / 2)[:, 0]
+    steps = np.linalg.norm(_smooth(np.gradient(profiles, axis=1), _ALONG * _TRACE), axis=2)
+    shifts = offset_of_step(steps, offsets, _USUAL_ERROR, _FAINT, power=4)
+    shifts = _smooth(shifts[:, None], _ALONG * _TRACE / 2)[:, 0]
     error = (_USUAL_ERROR * cells) ** 2
     return np.asarray(shifts * cells * error / (error + _LABEL_NOISE**2))
 

@@ -1,8 +1,7 @@
 """From a photo to logits: the network's looks at it, and the model's post-processing steps."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -33,38 +32,49 @@ class BladeFinder:
         self._network, self._config = network, config
 
     def find(self, photo: Photo, edges: Edges) -> Finding:
+        """One look, and then the model's steps in the order in which it lists them."""
         settings = self._config.settings
         pixels = photo.resized((settings.size, settings.size))
         logits, colorspace = self._predict(pixels)
         agreement = 1.0
-        if "more-looks" in self._config.postprocessing:
-            logits, agreement = more_looks(logits, pixels, self._logits)
-        logits = self._snapped(logits, pixels)
-        if edges == "fine":
-            mirrored = self._look(cv2.flip(pixels, 1))[:, ::-1]
-            logits = look_at_tiles((logits + mirrored) / 2, photo, settings.size, self._look)
-        steps: dict[Step, Callable[[np.ndarray], np.ndarray]] = {
-            # Unsnapped, since that wears away a blade of a cell or two in width.
-            "second-look": lambda first: second_look(first, photo, settings.size, self._logits),
-            "drop-specks": drop_specks,
-            "fill-holes": fill_holes,
-            "forest": partial(fit_forest, pixels=pixels, seed=settings.seed),
-        }
-        for step in self._config.postprocessing:
-            if step not in ("more-looks", "snap-edges"):  # Those are done above.
-                logits = steps[step](logits)
+        for step in _steps(self._config.postprocessing, edges):
+            match step:
+                case "more-looks":
+                    logits, agreement = more_looks(logits, pixels, self._look)
+                case "snap-edges":
+                    logits = snap_edges(logits, pixels)
+                case "fine":
+                    mirrored = self._snapped_look(cv2.flip(pixels, 1))[:, ::-1]
+                    mean = (logits + mirrored) / 2
+                    logits = look_at_tiles(mean, photo, settings.size, self._snapped_look)
+                case "second-look":
+                    # Not snapped, since that wears away a blade of a cell or two in width.
+                    logits = second_look(logits, photo, settings.size, self._look)
+                case "drop-specks":
+                    logits = drop_specks(logits)
+                case "fill-holes":
+                    logits = fill_holes(logits)
+                case "forest":
+                    logits = fit_forest(logits, pixels, settings.seed)
         return Finding(logits, colorspace, confidence(logits) * agreement)
 
     def _look(self, pixels: np.ndarray) -> np.ndarray:
-        return self._snapped(self._logits(pixels), pixels)
-
-    def _logits(self, pixels: np.ndarray) -> np.ndarray:
         return self._predict(pixels)[0]
 
-    def _snapped(self, logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    def _snapped_look(self, pixels: np.ndarray) -> np.ndarray:
+        logits = self._look(pixels)
         return snap_edges(logits, pixels) if "snap-edges" in self._config.postprocessing else logits
 
     def _predict(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """Logits whose zero is the model's threshold, and Y."""
         logits, colorspace = self._network.run(prepare(pixels, self._config.settings.normalisation))
         return logits - logit(np.array(self._config.threshold, np.float32)), colorspace
+
+
+def _steps(listed: Sequence[Step], edges: Edges) -> Sequence[Step | Literal["fine"]]:
+    """The further looks of `fine` come before the first step that zooms in or tidies up."""
+    if edges == "fast":
+        return listed
+    later = (at for at, step in enumerate(listed) if step not in ("more-looks", "snap-edges"))
+    place = next(later, len(listed))
+    return (*listed[:place], "fine", *listed[place:])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from csda.inference.confidence import UNDECIDED, agreement, confidence, emptiness
+from csda.inference.confidence import POSSIBLE, UNDECIDED, agreement, confidence, emptiness
 from csda.inference.postprocess import drop_small_pieces
 
 _EASY = 0.8
@@ -34,7 +34,8 @@ def more_looks(
         return first, 1.0
     turned = np.rot90(look(cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)), -1)
     further = _from_further_off(cv2.flip(pixels, 1), look)[:, ::-1]
-    looks = np.array([first, turned, further])
+    # `first` is finer than a look where `second_look` came before.
+    looks = np.array([first, *(cv2.resize(one, first.shape) for one in (turned, further))])
     mean = looks.mean(0)
     is_confirmed = (looks.min(0) > 0) & (mean > UNDECIDED)
     logits = drop_small_pieces(
@@ -42,8 +43,8 @@ def more_looks(
     )
     if logits.max() > 0:
         return logits, agreement(looks)
-    # Below what `second_look` takes for a lead, since three looks have already turned it down.
-    return np.minimum(logits, -1), agreement(looks) * emptiness(looks)
+    # Three looks have turned it down, so no later step may take it up again.
+    return np.minimum(logits, POSSIBLE), agreement(looks) * emptiness(looks)
 
 
 def _from_further_off(pixels: np.ndarray, look: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:

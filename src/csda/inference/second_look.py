@@ -5,6 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from csda.inference.confidence import POSSIBLE
 from csda.photos.decode import Photo
 
 _THIN = 0.05
@@ -25,7 +26,7 @@ def second_look(
         logits: The first look, square and positive on blade.
         look: From RGB (size, size, 3) to such logits.
     """
-    cells, likely = len(logits), (logits > -1).view(np.uint8)
+    cells, likely = len(logits), (logits > POSSIBLE).view(np.uint8)
     half_width = float(cv2.distanceTransform(likely, cv2.DIST_L2, 3).max())
     if not 0 < 2 * half_width - 1 < _THIN * cells:
         return logits

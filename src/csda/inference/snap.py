@@ -8,7 +8,7 @@ from csda.inference.postprocess import slope_at
 _PROBES = np.linspace(-1.2, 1.2, 9, dtype=np.float32)
 """Along the edge's normal, in cells."""
 _USUAL_ERROR = 0.3
-"""Of the network's edge, in cells. A step in colour counts less the further off it is."""
+"""Of the network's edge, in cells."""
 _FAINT = 3.0
 """A step in colour, in 8-bit levels, that is too faint to follow."""
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -33,8 +33,23 @@ def snap_edges(logits: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     places = np.array([x, y], np.float32)[:, None] + (rise / slope)[:, None] * along_normal
     columns, rows = (places + 0.5) * (len(pixels) / len(logits)) - 0.5
     colours = cv2.remap(pixels, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    steps = np.square(cv2.absdiff(colours[2:], colours[:-2]), dtype=np.float32) @ np.ones(3, "f4")
-    weights = steps * np.exp(-((_PROBES[1:-1, None] / _USUAL_ERROR) ** 2))
+    squares = np.square(cv2.absdiff(colours[2:], colours[:-2]), dtype=np.float32)
+    steps = np.sqrt(squares @ np.ones(3, np.float32)).T
     snapped = logits.copy()
-    snapped[y, x] -= slope * (_PROBES[1:-1] @ weights) / (weights.sum(0) + _FAINT**2)
+    snapped[y, x] -= slope * offset_of_step(steps, _PROBES[1:-1], _USUAL_ERROR, _FAINT, power=2)
     return snapped
+
+
+def offset_of_step(
+    steps: np.ndarray, offsets: np.ndarray, usual_error: float, faint: float, power: int
+) -> np.ndarray:
+    """For each of n points of an edge, where along its normal the photo's own edge lies.
+
+    Args:
+        steps: The step in colour (n, k) at each of the `offsets` (k,) from the point.
+        usual_error: A step counts less the further off it is, by a Gaussian of this width.
+        faint: Steps well below this leave the point where it is.
+        power: The higher it is, the more the strongest step decides alone.
+    """
+    weights = (steps * np.exp(-0.5 * (offsets / usual_error) ** 2)) ** power
+    return np.asarray(weights @ offsets / (weights.sum(1) + faint**power))
