@@ -45,9 +45,9 @@ class Job:
         try:
             photo, stamp = read_photo(path)
         except (UnreadablePhotoError, OSError) as error:
-            return _failure(task, error.strerror if isinstance(error, OSError) else error.cause)
+            return failure(task, error.strerror if isinstance(error, OSError) else error.cause)
         if row.has_mask and stamp.fingerprint != row.fingerprint:
-            return _failure(task, "it changed during the run")
+            return failure(task, "it changed during the run")
         if not row.has_mask and (correction := self.corrections.get(stamp.fingerprint)):
             row = replace(row, imported=correction.fingerprint if correction.photo else None)
         try:
@@ -72,10 +72,10 @@ class Job:
             found = replace(task, row=row, mask=result.runs, correction=correction)
             return update_photo(self.out, found, result)
         except UnreadablePhotoError as error:
-            return _failure(task, error.cause)
+            return failure(task, error.cause)
 
 
-def _failure(task: Task, cause: str | None) -> Outcome:
+def failure(task: Task, cause: str | None) -> Outcome:
     row = Row(task.photo, task.row.source, task.row.stem, stamp=task.row.stamp, error=cause)
     with suppress(OSError):
         row = replace(row, stamp=stamp_photo(task.paths[0], row.stamp))

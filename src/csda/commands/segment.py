@@ -12,7 +12,7 @@ from typing import cast
 
 from csda.batch.folder import OutputFolder
 from csda.batch.identity import match_photos
-from csda.batch.job import Job
+from csda.batch.job import Job, failure
 from csda.batch.masks import Correction
 from csda.batch.names import EARLIER, REPORT
 from csda.batch.plan import Plan
@@ -127,7 +127,8 @@ def segment(
     if "colorspace" in kinds and METHODS[method].colorspace_net is None:
         raise SettingsError(f"A {method} model has no colorspace. Leave it out of --save.")
     recipe = recipe._replace(model=job.model_fingerprint())
-    runner = partial(cluster.map_on_ray, gpu=device == "cuda") if ray else map_in_threads
+    on_ray = partial(cluster.map_on_ray, lost=failure, gpu=device == "cuda")
+    runner = on_ray if ray else map_in_threads
     with (
         cluster.connect(ray) if ray else nullcontext(),
         OutputFolder(out) as folder,

@@ -1,9 +1,11 @@
 """Map a function over photos on a Ray cluster. Needs the `ray` extra."""
 
 import logging
+import math
 import os
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +17,9 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _BLOCK = 8
-"""Photos that go to a worker at once, and that are done again if it dies."""
+"""Photos that go to a worker at once."""
+_RETRIES = 2
+"""For a photo on its own whose worker dies."""
 
 
 @contextmanager
@@ -87,35 +91,70 @@ def _unpack(function: bytes) -> Any:
     return pickle.loads(function)
 
 
-def _apply(row: dict[str, Any], function: bytes) -> dict[str, bytes]:
-    return {"value": pickle.dumps(_unpack(function)(pickle.loads(row["item"])))}
+def _apply(row: dict[str, Any], function: bytes) -> dict[str, Any]:
+    """An error travels as a value, so that only the death of a worker loses a block."""
+    try:
+        outcome = _unpack(function)(pickle.loads(row["item"])), ""
+    except Exception as error:
+        outcome = None, f"{type(error).__name__}: {error}"
+    return {"index": row["index"], "outcome": pickle.dumps(outcome)}
 
 
 def map_on_ray(
-    function: Callable[[Item], Value], items: Sequence[Item], *, gpu: bool = False
+    function: Callable[[Item], Value],
+    items: Sequence[Item],
+    *,
+    lost: Callable[[Item, str], Value],
+    gpu: bool = False,
 ) -> Iterator[Value]:
-    """Yield results as they finish, from a worker a core. With `gpu`, workers share the GPUs."""
-    import ray
-    import ray.data
+    """Yield results as they finish, from a worker a core. With `gpu`, workers share the GPUs.
+
+    Args:
+        lost: The result for an item that kills each worker that takes it, with that cause.
+    """
     from ray import cloudpickle
 
-    if not items:
-        return
-    logging.getLogger("ray.data").setLevel(logging.ERROR)
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = context.print_on_execution_start = False
+    left, packed = dict(enumerate(items)), cloudpickle.dumps(function)
+    # What a dead worker held is done again a photo at a time, which singles out the culprit.
+    for block, retries in ((_BLOCK, 0), (1, _RETRIES)):
+        for row in _map_blocks(packed, dict(left), block, retries, gpu) if left else ():
+            value, error = pickle.loads(row["outcome"])
+            if error:
+                raise ClusterError(f"A Ray worker failed: {error}")
+            del left[row["index"]]
+            yield value
+    for item in left.values():
+        yield lost(item, "each Ray worker that took it died, perhaps for lack of memory")
+
+
+def _map_blocks(
+    function: bytes, items: Mapping[int, object], block: int, retries: int, gpu: bool
+) -> Iterator[dict[str, Any]]:
+    import ray
+    import ray.data
+
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     resources = ray.cluster_resources()
     cores = max(1, int(resources.get("CPU", 1)))
     if gpu and not resources.get("GPU"):
         raise ClusterError("--device cuda was given, but the Ray cluster has no GPU.")
-    blocks = -(-len(items) // _BLOCK)
-    rows = ray.data.from_items([pickle.dumps(item) for item in items], override_num_blocks=blocks)
-    gpu_share = 1 / -(-cores // resources["GPU"]) if gpu else 0
-    packed = cloudpickle.dumps(function)
-    mapped = rows.map(lambda row: _apply(row, packed), num_cpus=1, num_gpus=gpu_share)
+    rows = ray.data.from_items(
+        [{"index": index, "item": pickle.dumps(item)} for index, item in items.items()],
+        override_num_blocks=math.ceil(len(items) / block),
+    )
+    rows.context.enable_progress_bars = rows.context.print_on_execution_start = False
+    rows.context.max_errored_blocks = -1
+    # Ray 2.64 is to drop `max_retries`, and it has no other limit yet. Our bound is below that.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        mapped = rows.map(
+            lambda row: _apply(row, function),
+            num_cpus=1,
+            num_gpus=1 / math.ceil(cores / resources["GPU"]) if gpu else 0,
+            max_retries=retries,
+            max_calls=0,  # Or a task with a GPU gets a new worker, which loads the model again.
+        )
     try:
-        for row in mapped.iter_rows():
-            yield pickle.loads(row["value"])
+        yield from mapped.iter_rows()
     except ray.exceptions.RayError as error:
         cause = str(error).strip().splitlines()[-1]
-        raise ClusterError(f"A Ray worker failed: {cause}") from None
+        raise ClusterError(f"Ray failed: {cause}") from None

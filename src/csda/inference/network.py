@@ -1,6 +1,8 @@
 """The exported network, on ONNX Runtime."""
 
 import os
+import sys
+from contextlib import redirect_stdout
 
 import numpy as np
 
@@ -31,7 +33,8 @@ class Network:
     def __init__(self, content: bytes, device: Device, threads: int = 0) -> None:
         use_cuda = device != "cpu" and _CUDA in onnxruntime.get_available_providers()
         if use_cuda:
-            onnxruntime.preload_dlls()
+            with redirect_stdout(sys.stderr):  # It prints, and stdout is for --json.
+                onnxruntime.preload_dlls()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
