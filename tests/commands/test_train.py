@@ -42,10 +42,9 @@ def test_the_folder_is_whole_and_holds_no_path_or_checkpoint(tiny_model, scenes)
         assert not any(f"{private}/".encode() in path.read_bytes() for path in files)
 
 
-def test_the_best_epoch_is_the_one_kept(tiny_model):
+def test_the_weights_are_those_of_the_kept_epoch(tiny_model):
     config, scores = read_config(tiny_model), [float(row["val_iou"]) for row in history(tiny_model)]
-    assert scores[config.best_epoch - 1] == max(scores)
-    assert config.validation_iou == pytest.approx(max(scores), abs=0.02)
+    assert config.validation_iou == pytest.approx(scores[config.best_epoch - 1], abs=0.02)
 
 
 def test_an_epoch_at_the_early_size_does_not_win_by_luck(scenes, tiny, tmp_path, monkeypatch):
@@ -57,7 +56,7 @@ def test_an_epoch_at_the_early_size_does_not_win_by_luck(scenes, tiny, tmp_path,
 
 def test_a_dda_models_epochs_are_scored_at_their_tuned_threshold(scenes, tiny, tmp_path):
     summary = csda.train(scenes, tmp_path, method="dda", **tiny)
-    best = max(float(row["val_iou"]) for row in history(tmp_path))
+    best = float(history(tmp_path)[summary.best_epoch - 1]["val_iou"])
     assert read_config(tmp_path).threshold != 0.5
     assert summary.validation_iou == pytest.approx(best, abs=1e-3)
 

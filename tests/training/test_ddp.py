@@ -1,14 +1,20 @@
+import logging
+import os
 import sys
+from dataclasses import replace
 
 import pytest
+import safetensors.torch
 import torch
 from torch import distributed
 from torch.nn.parallel import DistributedDataParallel
 
 from csda.datasets.load import load_dataset
+from csda.errors import CollapseError
 from csda.model.settings import resolve_settings
 from csda.progress import silent
 from csda.training.fit import fit
+from csda.training.loop import TrainingJob
 from csda.training.networks import build_model
 from csda.training.objective import total_loss
 from csda.training.samples import Batch, TrainingSamples, ValidationSamples
@@ -54,12 +60,68 @@ def test_two_processes_give_the_loss_and_gradients_of_the_joined_batch(tmp_path)
         )
 
 
-def test_training_in_two_processes_hands_back_its_checkpoint(scenes, tiny, tmp_path):
-    settings = resolve_settings(tiny)
+class CollapsingInTheSecondEpoch(TrainingSamples):
+    def __getitem__(self, key):
+        if key.epoch == 1:
+            raise CollapseError("It is flat.")
+        return super().__getitem__(key)
+
+
+class SigningItsProcess(TrainingSamples):
+    def __getitem__(self, key):
+        (self.photos[0].path.parent / f"{os.getpid()}.pid").touch()
+        return super().__getitem__(key)
+
+
+@pytest.fixture
+def job(scenes, tiny, tmp_path):
+    # Enough levels for its checkpoint to hold more tensors than `few_open_files` allows.
+    settings = resolve_settings(tiny | {"widths": (4, 4, 4, 4), "optimiser": "adamw"})
     photos = list(store_photos(load_dataset(scenes).examples, tmp_path, settings, silent).values())
+    weights = safetensors.torch.save(build_model(settings, download=False).state_dict())
     samples = TrainingSamples(photos[:12], settings), ValidationSamples(photos[12:], settings)
-    model = build_model(settings, download=False)
-    before = model.colorspace_net.head.weight.clone()
-    checkpoint = fit(model, settings, samples, tmp_path / "state.pt", silent, processes=2)
+    return TrainingJob(settings, weights, *samples, tmp_path / "state.pt")
+
+
+@pytest.fixture
+def few_open_files():
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/proc/self/fd")) + 100, limits[1]))  # noqa: PTH208
+    yield
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_two_processes_report_fail_and_resume_as_one_would(job, few_open_files, capfd, caplog):
+    caplog.set_level(logging.INFO, "csda")
+    stopping = CollapsingInTheSecondEpoch(job.training.photos, job.settings)
+    with pytest.raises(CollapseError, match=r"^It is flat\.$"):
+        fit(replace(job, training=stopping), silent, processes=2)
+    assert "Epoch 1," in caplog.text
+    capfd.readouterr()
+
+    steps = []
+    checkpoint = fit(job, lambda stage, done, total: steps.append(done), processes=2)
+    assert steps == [5, 6, 7, 8]
     assert [row["epoch"] for row in checkpoint.history] == [1, 2]
-    assert not torch.equal(checkpoint.best_weights["colorspace_net.head.weight"], before)
+    assert {int(state["step"]) for state in checkpoint.optimiser["state"].values()} == {8}
+    assert caplog.text.count("Epoch 2,") == 1
+    assert tuple(capfd.readouterr()) == ("", "")
+
+
+def test_loader_workers_start_once_and_change_no_weight(job, tmp_path, monkeypatch):
+    alone = fit(replace(job, checkpoint_path=tmp_path / "alone.pt"), silent)
+    monkeypatch.setattr("csda.training.loop.loader_workers", lambda device, processes: 1)
+    signing = SigningItsProcess(job.training.photos, job.settings)
+    helped = fit(replace(job, training=signing), silent)
+    [worker] = tmp_path.glob("*.pid")
+    assert worker.stem != str(os.getpid())
+    torch.testing.assert_close(helped.weights, alone.weights, rtol=0, atol=0)
+
+
+def test_gpus_that_cannot_be_used_leave_one_process_on_the_cpu(job, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    fit(replace(job, training=SigningItsProcess(job.training.photos, job.settings)), silent)
+    assert [path.stem for path in tmp_path.glob("*.pid")] == [str(os.getpid())]

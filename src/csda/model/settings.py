@@ -160,6 +160,16 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
     return settings
 
 
+def changed_settings(then: Settings | None, now: Settings | None) -> list[str]:
+    """Each difference, for a message. None stands for something that was not trained."""
+    old, new = dict(then or {}), dict(now or {})
+    return [
+        f"{name} ({old.get(name)} there, {new.get(name)} now)"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """A YAML or JSON file of named values."""
     # Segmenting reads no YAML, and its start-up time counts.

@@ -1,9 +1,10 @@
 """Sums over a batch that may be spread over several processes."""
 
 from collections.abc import Callable
+from typing import Any
 
+import torch
 from torch import Tensor, distributed
-from torch.distributed.nn.functional import all_reduce
 
 Pool = Callable[[Tensor], Tensor]
 """Turns a sum over this process's photos into the sum over the whole batch."""
@@ -19,8 +20,22 @@ def all_processes(total: Tensor) -> Tensor:
 
     Under DDP, which averages gradients, this gives the gradients of the joined batch.
     """
-    pooled: Tensor = all_reduce(total) if distributed.is_initialized() else total
+    pooled: Tensor = _Sum.apply(total) if distributed.is_initialized() else total
     return pooled
+
+
+class _Sum(torch.autograd.Function):
+    """An all-reduce with a gradient. PyTorch's public one is deprecated."""
+
+    @staticmethod
+    def forward(context: Any, part: Tensor) -> Tensor:
+        total = part.clone(memory_format=torch.contiguous_format)
+        distributed.all_reduce(total)
+        return total
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        return all_processes(gradient)
 
 
 def weighted_mean(values: Tensor, weights: Tensor, pool: Pool) -> Tensor:

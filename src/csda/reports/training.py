@@ -12,7 +12,7 @@ from csda.reports.colorspace import colorspace_picture, picture_labels
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
 from csda.reports.plots import figure_uri
-from csda.synthesis.scenes.scene import generate_scene
+from csda.synthesis.scenes.scene import sample_scene
 
 History = Sequence[Mapping[str, float]]
 
@@ -23,11 +23,6 @@ _PLOTS = {
 }
 _COLOURS = ("#0072b2", "#e69f00")
 _EPOCHS_SHOWN = 8
-
-
-def sample_scene(side: int) -> np.ndarray:
-    """The generated photo whose Y the report follows over the epochs."""
-    return generate_scene(3, (side, side))[0]
 
 
 def training_report(

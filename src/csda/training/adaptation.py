@@ -1,6 +1,6 @@
 """What training from another model gained on its held-out photos, and what it forgot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import get_args
@@ -8,6 +8,7 @@ from typing import get_args
 from csda.model.folder import Adaptation, read_config
 from csda.model.settings import Settings
 from csda.nn import StackedModel
+from csda.synthesis.planes import Planes
 from csda.synthesis.policy import Subject
 from csda.training.calibration import validation_iou
 from csda.training.networks import build_model, load_weights
@@ -29,17 +30,13 @@ def measure_adaptation(
     first = build_model(config.settings, download=False)
     load_weights(first, start)
 
-    def score(network: StackedModel, threshold: float, settings: Settings) -> tuple[float, float]:
-        scenes = product(range(_SCENES_A_SUBJECT), get_args(Subject))
-        held_out, generated = (
-            validation_iou(network, FixedSamples(views, settings), threshold)
-            for views in (
-                (photo.load() for photo in val),
-                (generated_view(seed, settings.size, subject) for seed, subject in scenes),
-            )
-        )
-        return held_out, generated
+    def before_and_after(views: Callable[[], Iterable[Planes]]) -> tuple[float, float]:
+        before = validation_iou(first, FixedSamples(views(), config.settings), config.threshold)
+        return before, validation_iou(model, FixedSamples(views(), settings), threshold)
 
-    before = score(first, config.threshold, config.settings)
-    held_out, generated = zip(before, score(model, threshold, settings), strict=True)
-    return Adaptation(held_out=held_out, generated=generated)
+    kinds = product(range(_SCENES_A_SUBJECT), get_args(Subject))
+    scenes = [generated_view(seed, settings.size, subject) for seed, subject in kinds]
+    return Adaptation(
+        held_out=before_and_after(lambda: (photo.load() for photo in val)),
+        generated=before_and_after(lambda: scenes),
+    )

@@ -35,11 +35,19 @@ class Checkpoint:
 
     @property
     def best(self) -> dict[str, float]:
-        """Of the epochs at the largest size, the best on validation, and of equals the last.
+        """The epoch to keep: of those at the largest size, the best, and of equals the last.
 
-        Early epochs, at a high rate, swing enough for a worse model to win by luck.
+        An epoch counts with the lower of its validation IoU and that of the epoch before, so one
+        lucky validation cannot win.
         """
-        return max(reversed(self.history), key=lambda row: (row.get("size", 0), row["val_iou"]))
+        scores = [row["val_iou"] for row in self.history]
+        ranks = [
+            (row.get("size", 0), min(before, own), index)
+            for index, (row, before, own) in enumerate(
+                zip(self.history, [0, *scores], scores, strict=False)
+            )
+        ]
+        return self.history[ranks.index(max(ranks))]
 
     def save(self, path: Path) -> None:
         content = io.BytesIO()

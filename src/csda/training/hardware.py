@@ -8,9 +8,22 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from csda.threads import usable_cores
+
+_MOST_WORKERS = 12
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 _VECTOR = 16
 """The float32 values that the widest CPUs work on at once."""
+
+
+def usable_gpus() -> int:
+    """`device_count` also counts GPUs that PyTorch cannot use, as under too old a driver."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
+def loader_workers(device: torch.device, processes: int) -> int:
+    """Processes that make samples. On a CPU they would take their time from the network."""
+    return 0 if device.type == "cpu" else min((usable_cores() - 1) // processes, _MOST_WORKERS)
 
 
 def precision(on_gpu: bool) -> Literal["bf16-mixed", "32-true"]:

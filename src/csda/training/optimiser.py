@@ -1,8 +1,6 @@
 """AdamW, or Muon for the full convolutions and AdamW for the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -25,14 +23,12 @@ class MuonAdamW(torch.optim.AdamW):
     twelve times as long as this one's, and longer than the network's own.
     """
 
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:
-        loss = closure() if closure else None
-        with torch.no_grad():
-            for group in self.param_groups:
-                for parameter in group["params"] if group["muon"] else ():
-                    self._muon_step(parameter, group["lr"], group["weight_decay"])
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        for group in self.param_groups:
+            for parameter in group["params"] if group["muon"] else ():
+                self._muon_step(parameter, group["lr"], group["weight_decay"])
         super().step()
-        return loss
 
     def _muon_step(self, parameter: Tensor, rate: float, decay: float) -> None:
         gradient, parameter.grad = parameter.grad, None  # AdamW passes over it then.

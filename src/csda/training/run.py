@@ -15,7 +15,8 @@ from csda.training.adaptation import measure_adaptation
 from csda.training.calibration import tune_threshold, validation_iou
 from csda.training.export import export_onnx
 from csda.training.fit import fit
-from csda.training.networks import build_model, load_weights
+from csda.training.loop import TrainingJob
+from csda.training.networks import build_model, copy_weights, load_weights
 from csda.training.samples import TrainingSamples, ValidationSamples
 from csda.training.store import StoredPhoto, void_small_pieces
 
@@ -51,11 +52,10 @@ def run_training(
     for photo in train if settings.void_small_pieces else ():
         void_small_pieces(photo, settings.void_small_pieces)
     validation = ValidationSamples(val, settings)
-    samples = TrainingSamples(train, settings, renders), validation
-    checkpoint = fit(model, settings, samples, checkpoint_path, progress)
-
-    # A new model: the trained one is laid out for the hardware that it trained on.
-    model = build_model(settings, download=False)
+    training = TrainingSamples(train, settings, renders)
+    first_weights = safetensors.torch.save(copy_weights(model))
+    job = TrainingJob(settings, first_weights, training, validation, checkpoint_path)
+    checkpoint = fit(job, progress)
     model.load_state_dict(checkpoint.best_weights)
     is_tuned = not METHODS[settings.method].segmentation_net
     threshold = tune_threshold(model, validation) if is_tuned else 0.5

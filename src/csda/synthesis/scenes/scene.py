@@ -93,3 +93,8 @@ def generate_scene(
     rng = np.random.default_rng(seed)
     canvas = compose(rng, size, subject)
     return photograph(rng, canvas.pixels), canvas.blade > 127
+
+
+def sample_scene(side: int) -> np.ndarray:
+    """The generated photo whose Y a training report follows over the epochs."""
+    return generate_scene(3, (side, side))[0]
