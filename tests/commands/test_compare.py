@@ -13,6 +13,7 @@ from csda.cli import app
 from csda.commands import compare as command
 from csda.errors import ModelError, OutputError
 from csda.model.methods import METHODS
+from csda.synthesis.scenes.folder import write_scenes
 from tests.platforms import needs_training
 
 needs_training()
@@ -131,7 +132,7 @@ def test_scores_of_other_settings_or_data_are_refused(committed, study, scenes, 
 
 def test_a_collapse_is_kept_and_a_failure_is_tried_again(scenes, settings, tmp_path, monkeypatch):
     # Under this bar any colorspace counts as flat.
-    monkeypatch.setattr("csda.training.learner._COLLAPSED", 100)
+    monkeypatch.setattr("csda.training.loop._COLLAPSED", 100)
     grid = [{"method": "dda", "losses": ["log"], "seeds": [0]}]
     study = write_study(tmp_path / "study.yaml", settings, grid, masks={"late": "late"})
     out = tmp_path / "out"
@@ -162,6 +163,22 @@ def test_a_stopped_study_continues_to_the_same_score(out, scenes, settings, tmp_
     csda.compare(scenes, tmp_path / "out", study=study, progress=stop_in_the_second_epoch)
     assert steps == [1, 2, 3, 4, 5, 6, 5, 6, 7, 8]
     assert results(tmp_path / "out")["focal-seed0"]["iou"] == results(out)["focal-seed0"]["iou"]
+
+
+def test_further_data_is_scored_without_training_again(out, scenes, settings, tmp_path):
+    grid = [{"method": method, "seeds": [0]} for method in ("focal", "lda")]
+    study = write_study(tmp_path / "study.yaml", settings, grid)
+    copy, stages = shutil.copytree(out, tmp_path / "out"), set()
+    write_scenes(tmp_path / "abroad", sites=1, photos_a_site=3, size=(96, 64))
+    also = tmp_path / "abroad"
+    csda.compare(scenes, copy, study=study, also=also, progress=lambda *step: stages.add(step[0]))
+    assert "Training" not in stages
+    alone = csda.evaluate(also, tmp_path / "alone", model=out / "models/focal-seed0")
+    row = results(copy)["focal-seed0"]
+    assert float(row["iou_on_abroad"]) == pytest.approx(alone["mean"]["iou"], abs=1e-6)
+    assert row["iou"] == results(out)["focal-seed0"]["iou"]
+    csda.compare(scenes, copy, study=study)
+    assert "On abroad" in page(copy)
 
 
 def test_a_model_without_a_colorspace_has_none_to_draw(out, scenes, tmp_path):

@@ -1,8 +1,10 @@
+import csv
 import json
 import shutil
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 
 import csda
@@ -52,3 +54,30 @@ def test_the_test_split_is_scored_where_the_data_names_one(scenes, tmp_path):
     ]
     (data / "manifest.csv").write_text("\n".join(["image,mask,split", *lines]))
     assert list(csda.evaluate(data, tmp_path / "out", masks=data / "masks")["sites"]) == ["site-3"]
+
+
+def test_two_models_are_compared_on_the_photos_that_neither_trained_on(
+    scenes, tiny_model, tmp_path
+):
+    alone = csda.evaluate(scenes, tmp_path / "alone", model=tiny_model)
+    comparison = csda.evaluate(scenes, tmp_path / "both", against=tiny_model)["comparison"]
+    ours, theirs = (
+        list(csv.DictReader((tmp_path / name / "photos.csv").read_text().splitlines()))
+        for name in ("both", "alone")
+    )
+    assert [row["against_iou"] for row in ours] == [row["iou"] for row in theirs]
+    fair = [row for row, other in zip(ours, theirs, strict=True) if other["trained_on"] == "False"]
+    gains = {row["photo"]: float(row["iou"]) - float(row["against_iou"]) for row in fair}
+    assert (comparison["left_out"], comparison["against"]) == (6, alone["unseen"])
+    assert comparison["model"]["mean"]["iou"] == pytest.approx(
+        np.mean([float(row["iou"]) for row in fair]), abs=1e-4
+    )
+    assert comparison["better"] == sum(gain >= 0.01 for gain in gains.values()) > 6
+    page = BeautifulSoup((tmp_path / "both/report.html").read_text("utf-8"), "html.parser")
+    shown = [name.text for name in page.select("#changes figcaption b")]
+    assert shown == sorted(gains, key=lambda name: -abs(gains[name]))[:8]
+
+
+def test_photos_that_were_all_trained_on_compare_nothing(scenes, tiny_model, tmp_path):
+    with pytest.raises(DataError, match="neither has seen"):
+        csda.evaluate(scenes, tmp_path, against=tiny_model, split="train")

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 from csda.cli import app
 from csda.inference.runs import Runs
 from csda.labels.masks import read_prediction
+from csda.model.folder import read_config
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -62,16 +63,19 @@ def mend_eight_photos(invitation):
         signal.raise_signal(signal.SIGINT)
 
 
-def test_the_tutorial_runs_as_written(tiny, tiny_model, tmp_path, monkeypatch):
+def test_the_tutorial_runs_with_the_bundled_model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("csda.model.folder.BUNDLED", tiny_model)
     monkeypatch.setattr("csda.commands.demo.PHOTO_SIZE", (192, 128))
     monkeypatch.setattr("webbrowser.open", mend_eight_photos)
-    Path("tiny.json").write_text(json.dumps(tiny))
-    said, _ = run_page("tutorial.md", ["--config", "tiny.json"])
+    said, _ = run_page("tutorial.md", ["--max-minutes", "0.05"])
+
+    settings = read_config(Path("adapted")).settings  # What would run without that limit.
+    assert settings.epochs * settings.steps_per_epoch * settings.batch_size <= 2400
+    comparison = json.loads(Path("scores/metrics.json").read_text())["comparison"]
+    assert comparison["model"]["photos"] == 24 - comparison["left_out"] >= 16
+    assert comparison["model"]["mean"]["iou"] > comparison["against"]["mean"]["iou"] - 0.1 > 0.6
 
     assert "8 of the 24 photos have a correction" in said
-    assert "not trained on" in said
     rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
     assert [row["status"] for row in rows].count("corrected") == 8
     assert len(list(Path("out/cutout").glob("*/*.jpg"))) == 24

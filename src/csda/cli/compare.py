@@ -17,6 +17,10 @@ def compare(
         Path | None,
         Option(metavar="FILE", help="A YAML file of runs. By default the paper's, for a GPU."),
     ] = None,
+    also: Annotated[
+        list[Path] | None,
+        Option(metavar="DATA", help="Score each model on all of this too. It can be repeated."),
+    ] = None,
     foreground: options.Foreground = None,
     unlabelled: options.Unlabelled = "error",
     site_level: options.SiteLevel = 1,
@@ -29,6 +33,7 @@ def compare(
             data,
             out,
             study=study,
+            also=also,
             foreground=foreground,
             unlabelled=unlabelled,
             site_level=site_level,

@@ -1,7 +1,7 @@
 """`csda evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,6 +10,9 @@ from csda.choices import SplitChoice
 from csda.cli import options
 from csda.cli.terminal import finish, running, say
 
+if TYPE_CHECKING:
+    from csda.evaluation.metrics import Comparison
+
 
 def evaluate(
     data: options.Data,
@@ -17,6 +20,10 @@ def evaluate(
     model: options.Model = None,
     masks: Annotated[
         Path | None, Option(metavar="DIR", help="Score these masks, of any tool, not a model.")
+    ] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="MODEL|bundled", help="Compare with this model, on photos new to both."),
     ] = None,
     split: Annotated[
         SplitChoice | None, Option(help="By default test where DATA names it, otherwise all.")
@@ -36,6 +43,7 @@ def evaluate(
             out,
             model=model,
             masks=masks,
+            against=against,
             split=split,
             edges=edges,
             device=device,
@@ -57,5 +65,18 @@ def evaluate(
         say(f"Warning: the model was trained on {metrics['trained_on']} of these photos.")
     if metrics["validated_on"]:
         say(f"The model was chosen by its score on {metrics['validated_on']} of these photos.")
+    if "comparison" in metrics:
+        _tell_comparison(metrics["comparison"])
     say(f"Report: {out / 'report.html'}")
     finish(metrics, as_json, metrics["failed"])
+
+
+def _tell_comparison(comparison: "Comparison") -> None:
+    rows = [*comparison["sites"].items(), ("all", comparison)]
+    width = max(len(name) for name, _ in rows) + 2
+    say("\nMean IoU on the photos that neither model was trained on:")
+    say(f"{'':{width}}photos   against      this      gain")
+    for name, row in rows:
+        old, new = row["against"]["mean"]["iou"], row["model"]["mean"]["iou"]
+        say(f"{name:{width}}{row['model']['photos']:6}{old:10.4f}{new:10.4f}{new - old:+10.4f}")
+    say(f"It is better on {comparison['better']} of those, and worse on {comparison['worse']}.")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NotRequired, TypedDict
 
 from csda.datasets.example import Example
 from csda.evaluation.scores import Counts, Summary, summarise
@@ -21,6 +22,31 @@ class ScoredPhoto:
     trained_on: bool = False
     validated_on: bool = False
 
+    @property
+    def iou(self) -> float:
+        return self.counts.scores()["iou"]
+
+
+class Both(TypedDict):
+    """The scores of the model, and of the one given to `--against`, on the same photos."""
+
+    model: Summary
+    against: Summary
+
+
+class Comparison(Both):
+    """On the photos that neither model was trained on.
+
+    Attributes:
+        better, worse: On how many photos the model does better or worse than the other.
+        left_out: How many photos either was trained on.
+    """
+
+    sites: dict[str, Both]
+    better: int
+    worse: int
+    left_out: int
+
 
 class Metrics(Summary):
     """What `metrics.json` holds.
@@ -37,6 +63,7 @@ class Metrics(Summary):
     unseen: Summary | None
     validated_on: int
     failed: dict[str, str]
+    comparison: NotRequired[Comparison]
 
 
 def mark_seen(photos: Sequence[ScoredPhoto], config: ModelConfig) -> list[ScoredPhoto]:
@@ -61,7 +88,7 @@ def metrics_of(photos: Sequence[ScoredPhoto], failed: dict[str, str]) -> Metrics
         sites[photo.example.site].append(photo.counts)
     unseen = [photo.counts for photo in photos if not photo.trained_on]
     return {
-        **summarise([photo.counts for photo in photos]),
+        **summarise([photo.counts for photo in photos]),  # type: ignore[typeddict-item]
         "sites": {site: summarise(sites[site]) for site in sorted(sites)},
         "trained_on": len(photos) - len(unseen),
         "unseen": summarise(unseen) if 0 < len(unseen) < len(photos) else None,

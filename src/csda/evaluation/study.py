@@ -29,7 +29,7 @@ class Margins(_Strict):
     stable: Annotated[float, Field(gt=0)] = 0.02
 
 
-class Entry(_Strict):
+class GridEntry(_Strict):
     """A run for each loss, d and seed. Without `losses` or `dims`, the settings choose."""
 
     method: MethodName
@@ -42,9 +42,9 @@ class Entry(_Strict):
 
 _LOSSES: tuple[Loss, ...] = ("delta", "log", "product")
 PAPER_GRID = (
-    Entry(method="csda", losses=_LOSSES, dims=(4,)),
-    *(Entry(method=method) for method in METHODS if method != "csda"),
-    Entry(method="csda", losses=_LOSSES, dims=(1, 2, 3, 5, 6), seeds=(0,)),
+    GridEntry(method="csda", losses=_LOSSES, dims=(4,)),
+    *(GridEntry(method=method) for method in METHODS if method != "csda"),
+    GridEntry(method="csda", losses=_LOSSES, dims=(1, 2, 3, 5, 6), seeds=(0,)),
 )
 
 
@@ -55,7 +55,7 @@ class Study(_Strict):
     split: Literal["val", "test"] = "test"
     margins: Margins = Margins()
     settings: dict[str, Any] = {"preset": "paper"}
-    grid: Annotated[tuple[Entry, ...], Field(min_length=1)] = PAPER_GRID
+    grid: Annotated[tuple[GridEntry, ...], Field(min_length=1)] = PAPER_GRID
     masks: dict[Name, Path] = {}
 
 
@@ -116,7 +116,7 @@ def plan_runs(study: Study) -> list[Run]:
     return runs
 
 
-def _expand(entry: Entry, shared: Mapping[str, Any]) -> list[Run]:
+def _expand(entry: GridEntry, shared: Mapping[str, Any]) -> list[Run]:
     method, runs = METHODS[entry.method], []
     for dims, loss, seed in product(entry.dims or [None], entry.losses or [None], entry.seeds):
         # A d for the whole study is not meant for the methods that have one channel.

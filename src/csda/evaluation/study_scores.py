@@ -10,36 +10,48 @@ from csda.errors import OutputError
 from csda.evaluation.separability import Separability
 from csda.evaluation.study import Run
 from csda.files import write_atomic
-from csda.model.settings import Settings, describe
+from csda.model.settings import Settings, changed_settings, describe
 
 Scores = dict[str, float]
 
 
-class RunScores(BaseModel):
-    """One file in `scores/`. Only a run that is `ok` has figures.
+class DataScores(BaseModel):
+    """A run's scores on one DATA.
 
     Attributes:
         data: A fingerprint of the photos, labels, sites and splits, and of the split scored.
         trained_on: Scored photos that the model was trained on, themselves or as near copies.
         sites: `mean`, by site.
-        milliseconds: For a photo at the network's size, on one CPU thread.
-        colorspace: Figures of Y from `separability`, for a method that has one.
-        history: The columns of `history.csv`.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    status: Literal["ok", "collapsed", "failed"]
-    error: str = ""
     data: str
-    settings: Settings | None
     photos: int = 0
     trained_on: int = 0
     mean: Scores = {}
     pooled: Scores = {}
     sites: dict[str, Scores] = {}
+
+
+class RunScores(DataScores):
+    """One file in `scores/`. Only a run that is `ok` has figures.
+
+    Attributes:
+        also: Its scores on each DATA of `--also`, by name.
+        milliseconds: For a photo at the network's size, on one CPU thread.
+        colorspace: Figures of Y from `separability`, for a method that has one.
+        best_epoch: The one whose weights were kept.
+        history: The columns of `history.csv`.
+    """
+
+    status: Literal["ok", "collapsed", "failed"]
+    error: str = ""
+    settings: Settings | None
+    also: dict[str, DataScores] = {}
     milliseconds: float | None = None
     colorspace: Separability | None = None
+    best_epoch: int | None = None
     history: dict[str, list[float | None]] = {}
 
     def save(self, folder: Path, run: Run) -> None:
@@ -58,8 +70,7 @@ def load_scores(folder: Path, runs: Sequence[Run], data: str) -> dict[str, RunSc
             scores = saved[run.name] = RunScores.model_validate_json(path.read_bytes())
         except ValidationError as error:
             raise OutputError(f"{path} is damaged:\n{describe(error)}\n{way_out}") from None
-        then, now = dict(scores.settings or {}), dict(run.settings or {})
-        differences = [name for name in then | now if then.get(name) != now.get(name)]
+        differences = changed_settings(scores.settings, run.settings)
         if scores.data != data:
             differences.append("the data (photos, labels, sites or splits)")
         if differences:

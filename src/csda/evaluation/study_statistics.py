@@ -49,6 +49,19 @@ class Row:
     def sites(self) -> list[str]:
         return sorted({site for run in self.scored.values() for site in run.sites})
 
+    @property
+    def has_curves(self) -> bool:
+        return any(run.history for run in self.scored.values())
+
+    def on(self, other_data: str) -> "Row":
+        """The same runs, with their scores on a DATA of `--also`."""
+        scored = {
+            seed: run.model_copy(update=dict(run.also[other_data]))
+            for seed, run in self.scored.items()
+            if other_data in run.also
+        }
+        return Row(self.runs, scored)
+
     def values(self, score: str, site: str | None = None) -> list[float]:
         """Each seed's mean over photos."""
         return [(run.sites[site] if site else run.mean)[score] for run in self.scored.values()]

@@ -11,6 +11,8 @@ from csda.choices import Step
 from csda.errors import ModelError
 from csda.files import fingerprint
 from csda.model.settings import Settings, describe
+from csda.photos.copies import photo_signature
+from csda.photos.decode import Photo
 
 FORMAT_VERSION = 3
 CONFIG, WEIGHTS, ONNX = "config.json", "model.safetensors", "model.onnx"
@@ -28,6 +30,10 @@ class SeenPhoto(BaseModel):
 
     fingerprint: str
     signature: str
+
+    @classmethod
+    def of(cls, photo: Photo) -> "SeenPhoto":
+        return cls(fingerprint=fingerprint(photo.content), signature=photo_signature(photo))
 
 
 class Adaptation(BaseModel):

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from csda.datasets.example import BACKGROUND, BLADE
+from csda.datasets.example import BACKGROUND, BLADE, Example
+from csda.evaluation.against import CHANGE, Pair
 from csda.evaluation.metrics import Metrics, ScoredPhoto
 from csda.evaluation.scores import MISS
+from csda.evaluation.scoring import Scorer
 from csda.photos.decode import Photo
 from csda.reports.about import About
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
+from csda.threads import map_in_threads
 
-WORST = 24
+_WORST, _MOST_CHANGED = 24, 8
 """How many photos the report shows."""
 
 # Blue and orange of Okabe and Ito's palette, which every kind of colour blindness tells apart.
@@ -40,15 +43,40 @@ def error_picture(photo: Photo, found: np.ndarray, label: np.ndarray) -> np.ndar
     return picture.round().astype(np.uint8)
 
 
+def draw_worst(photos: Sequence[ScoredPhoto], scorer: Scorer) -> list[tuple[ScoredPhoto, str]]:
+    """The photos with the lowest IoU, each with the address of a picture of its errors."""
+    worst = sorted(photos, key=lambda photo: photo.iou)[:_WORST]
+    pictures = map_in_threads(lambda photo: _errors_of(photo.example, [scorer]), worst)
+    return list(zip(worst, pictures, strict=True))
+
+
+def draw_changes(pairs: Sequence[Pair], scorer: Scorer, rival: Scorer) -> list[tuple[Pair, str]]:
+    """The photos whose IoU changed most, each with the rival's errors beside the model's."""
+    changed = sorted(pairs, key=lambda pair: -abs(pair.gain))[:_MOST_CHANGED]
+    pictures = map_in_threads(lambda pair: _errors_of(pair.model.example, [rival, scorer]), changed)
+    return list(zip(changed, pictures, strict=True))
+
+
+def _errors_of(example: Example, scorers: Sequence[Scorer]) -> str:
+    """The masks are made again, since keeping each one until the worst are known takes memory."""
+    photo, label = Photo(example.photo), example.read_label()
+    masks = (scorer(example, label)[1] for scorer in scorers)
+    return picture_uri(np.hstack([error_picture(photo, mask, label) for mask in masks]))
+
+
 def evaluation_report(
-    about: About, metrics: Metrics, worst: Sequence[tuple[ScoredPhoto, np.ndarray]]
+    about: About,
+    metrics: Metrics,
+    worst: Sequence[tuple[ScoredPhoto, str]],
+    changes: Sequence[tuple[Pair, str]],
 ) -> str:
-    """`worst` holds photos with their `error_picture`, the lowest IoU first."""
     return render(
         "evaluation.html",
         metrics=metrics,
         about=about,
-        worst=[(photo, photo.counts.scores(), picture_uri(picture)) for photo, picture in worst],
+        worst=worst,
+        changes=changes,
+        change=CHANGE,
         miss=MISS,
         missed=_MISSED,
         extra=_EXTRA,

@@ -6,6 +6,8 @@ from itertools import combinations
 from csda.evaluation.study import Run, Study
 from csda.evaluation.study_scores import RunScores
 from csda.evaluation.study_statistics import (
+    Difference,
+    Row,
     difference,
     group_rows,
     group_series,
@@ -41,18 +43,16 @@ def study_report(
     models = f"{len(runs)} runs of {', '.join(dict.fromkeys(run.series for run in runs))}"
     rows, margins = group_rows(runs, scores), study.margins
     scored = [row for row in main_rows(rows) if row.scored]
-    pairs = {
-        (first.name, second.name): {
-            score: difference(first, second, score, margins.beats) for score in _TITLES
-        }
-        for first, second in combinations(scored, 2)
+    elsewhere = {
+        name: [other for row in scored if (other := row.on(name)).scored]
+        for name in sorted({name for run in scores.values() for name in run.also})
     }
     over_dims = {
         name: [stability(group, score, margins.stable, by_site=False) for score in _TITLES]
         for name, group in group_series(rows).items()
         if len(group) > 1 and any(row.scored for row in group)
     }
-    has_curves = any(run.history for row in scored for run in row.scored.values())
+    has_curves = any(row.has_curves for row in scored)
     return render(
         "study.html",
         about=About(photos, models, given or "the defaults", today()),
@@ -63,7 +63,11 @@ def study_report(
         main=main_rows(rows),
         scored=scored,
         seeds=sorted({seed for row in scored for seed in row.scored if seed is not None}),
-        pairs=pairs,
+        pairs=_differences(scored, margins.beats),
+        elsewhere={
+            name: (others, _differences(others, margins.beats))
+            for name, others in elsewhere.items()
+        },
         over_dims=over_dims,
         over_sites=[stability([row], "iou", margins.stable, by_site=True) for row in scored],
         spread_of=spread_of,
@@ -73,3 +77,15 @@ def study_report(
         curves_plot=figure_uri(plot_curves(rows)) if has_curves else None,
         pictures=pictures,
     )
+
+
+def _differences(
+    rows: Sequence[Row], margin: float
+) -> dict[tuple[str, str], dict[str, Difference]]:
+    """For each two rows, by score."""
+    return {
+        (first.name, second.name): {
+            score: difference(first, second, score, margin) for score in _TITLES
+        }
+        for first, second in combinations(rows, 2)
+    }

@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from csda.datasets.example import Example
+from csda.evaluation.study_bench import StudyBench
 from csda.evaluation.study_statistics import Row, group_series, main_rows
 from csda.inference.result import Result
+from csda.inference.segmenter import Segmenter
+from csda.labels.masks import read_prediction
+from csda.model.folder import CONFIG
 from csda.photos.decode import Photo
 from csda.photos.sizes import fit
 from csda.reports.colorspace import colorspace_pictures
@@ -22,6 +26,7 @@ from csda.reports.colorspace_rows import (
 from csda.reports.pictures import picture_uri
 
 LONG_SIDE = 224
+_MOST_SHOWN = 6
 
 Predictions = Mapping[str, Result | np.ndarray]
 """For one photo, by the row's name: a model's result, or another tool's mask."""
@@ -67,3 +72,21 @@ class StudyPictures:
                     y = side_by_side(colorspace_pictures(result.small_colorspace), size)
                     self.dims.setdefault(series, {})[row.name] = picture_uri(y)
         self.masks[example.name] = {name: picture_uri(rgb) for name, rgb in columns.items()}
+
+
+def draw_study(bench: StudyBench, rows: Sequence[Row], stems: Mapping[str, str]) -> StudyPictures:
+    """`stems` has, by an example's name, that of another tool's mask without its `.png`."""
+    pictures = StudyPictures()
+    scored = [row for row in rows if row.scored]
+    for index, example in enumerate(bench.data.some(_MOST_SHOWN) if scored else ()):
+        photo = Photo(example.photo)
+        predictions: dict[str, Result | np.ndarray] = {}
+        # Only the first photo is shown at every d.
+        for row in (row for row in scored if index == 0 or row in main_rows(rows)):
+            run = next(run for run in row.runs if run.seed in row.scored)
+            if ((model := bench.model_folder(run)) / CONFIG).exists():
+                predictions[row.name] = Segmenter(model, threads=1).segment(photo)
+            elif run.masks and (mask := run.masks / f"{stems[example.name]}.png").exists():
+                predictions[row.name] = read_prediction(mask)
+        pictures.add(example, rows, predictions)
+    return pictures

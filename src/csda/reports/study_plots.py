@@ -29,7 +29,7 @@ def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
     for axes, (score, title) in zip(panels, titles.items(), strict=False):
         for index, (name, group) in enumerate(group_series(rows).items()):
             means = [fmean(row.values(score) or [np.nan]) for row in group]
-            if len(group) == 1 and fmean(group[0].values("iou") or [-1]) >= best / 2:
+            if len(group) == 1 and group[0].scored and fmean(group[0].values("iou")) >= best / 2:
                 axes.axhline(means[0], color=f"C{index}", linestyle="--", label=group[0].name)
             elif len(group) > 1 and any(row.scored for row in group):
                 dims = np.array([row.runs[0].dims for row in group])
@@ -41,18 +41,14 @@ def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
 
 
 def plot_validation(rows: Sequence[Row]) -> Figure:
-    """A panel for each series' main row, a line for each seed, and a dot on its highest point."""
-    shown = [
-        (index, row)
-        for index, row in enumerate(main_rows(rows))
-        if any(run.history for run in row.scored.values())
-    ]
+    """A panel for each series' main row, a line for each seed, and a dot on its kept epoch."""
+    shown = [(index, row) for index, row in enumerate(main_rows(rows)) if row.has_curves]
     figure, panels = _panels(len(shown), columns=3)
     for axes, (index, row) in zip(panels, shown, strict=True):
         for run, style in zip(row.scored.values(), cycle(("-", "--", ":"))):
             epochs, values = np.array([run.history["epoch"], run.history["val_iou"]], float)
-            best = [int(values.argmax())]
-            axes.plot(epochs, values, style, color=f"C{index}", marker="o", markevery=best)
+            kept = (epochs == run.best_epoch).tolist()
+            axes.plot(epochs, values, style, color=f"C{index}", marker="o", markevery=kept)
         axes.set(title=row.name, xlabel="Epoch", ylabel="Validation IoU", ylim=(0, 1))
         axes.grid(axis="y", color="gainsboro")
     return figure

@@ -12,7 +12,6 @@ from csda.errors import DataError, PhotoError
 from csda.files import fingerprint
 from csda.model.folder import SeenPhoto
 from csda.model.settings import Settings
-from csda.photos.copies import photo_signature
 from csda.photos.decode import Photo
 from csda.progress import Progress
 from csda.synthesis.planes import Planes
@@ -55,7 +54,7 @@ def store_photos(
         except (PhotoError, DataError) as error:
             return str(error)
         label = fingerprint(planes.blade.tobytes() + planes.void.tobytes())
-        seen = SeenPhoto(fingerprint=fingerprint(photo.content), signature=photo_signature(photo))
+        seen = SeenPhoto.of(photo)
         stored = StoredPhoto(folder / f"{index}.planes", seen, label, bool(planes.blade.any()))
         if example.split != "test":  # Those are read only to find their copies.
             stored.save(planes)
