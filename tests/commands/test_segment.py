@@ -2,6 +2,8 @@ import csv
 import json
 import os
 import shutil
+import struct
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from PIL import ExifTags, Image
 
 import csda
+from csda.batch.names import output_stems
 from csda.errors import ModelError, OutputError, PhotoError
 from csda.files import claim_folder
 from csda.model.folder import BUNDLED
@@ -77,6 +80,24 @@ def test_photos_that_would_share_a_name_get_a_mask_each(run, card, out):
     assert table["T02/a.jpg"]["mask"] == "masks/T02/a.png"
     assert len({row["mask"].lower() for row in table.values()}) == 6
     assert {name: Image.open(out / table[name]["mask"]).size for name in names} == names
+
+
+@pytest.mark.parametrize(("tag", "kind"), [(ExifTags.GPS.GPSAltitude, 5), (0x8825, 4)])
+def test_damaged_gps_costs_neither_the_mask_nor_the_cutout_nor_the_time(run, card, out, tag, kind):
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (5.0, 0.0, 0.0), 3: "E", 4: (8.0, 0.0, 0.0), 6: 3.0}
+    exif[0x8769] = {0x9003: "2026:05:01 10:00:00"}
+    whole, too_long = (struct.pack(">HHI", tag, kind, count) for count in (1, 1 << 31))
+    assert whole in exif.tobytes()
+    Image.new("RGB", (32, 24)).save(card / "odd.jpg", exif=exif.tobytes().replace(whole, too_long))
+    with warnings.catch_warnings(action="ignore"):  # Pillow remarks on it.
+        assert run(save="cutout").failed == {}
+    assert rows(out)["odd.jpg"]["time"] == "2026-05-01T10:00:00"
+
+
+def test_names_that_differ_only_in_case_get_a_mask_each_that_any_system_can_hold():
+    stems = output_stems(["T01/a.jpg", "T01/A.jpg", "t01/a.JPG"])
+    assert len({stem.lower() for stem in stems.values()}) == 3
 
 
 def test_two_cards_are_named_from_their_common_parent(run, tmp_path, out):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import onnxruntime
 import pytest
@@ -27,6 +28,17 @@ def test_the_bundled_model_finds_generated_blades(segmenter):
     scenes = [generate_scene(seed, (600, 400)) for seed in range(9)]
     pairs = [(segmenter.segment(photo).mask, truth) for photo, truth in scenes]
     assert np.median([(a & b).sum() / (a | b).sum() for a, b in pairs]) > 0.95
+
+
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_blade_that_leaves_the_frame_is_masked_up_to_the_border(segmenter, quarters):
+    photo = np.linspace((70, 120, 200), (150, 190, 235), 403)[:, None].repeat(301, 1)
+    truth = np.zeros((403, 301), np.uint8)
+    cv2.fillPoly(truth, [np.array([(125, 0), (175, 0), (200, 402), (100, 402)])], 1)
+    photo[truth > 0] = 228
+    mask = segmenter.segment(np.rot90(photo, quarters).astype(np.uint8, "C")).mask
+    borders = np.rot90(mask, -quarters)[[0, -1]]
+    assert (borders != truth[[0, -1]]).sum(1).max() <= 10
 
 
 def test_a_path_an_image_and_an_array_give_one_result(segmenter, tmp_path):

@@ -10,6 +10,7 @@ from typing import Any
 
 from PIL.ExifTags import IFD, Base
 
+from csda.photos.image_file import tag_value, tags_in
 from csda.photos.pillow import Image, TiffImagePlugin
 from csda.photos.sizes import Size
 
@@ -34,17 +35,17 @@ def upright_xmp(xmp: bytes) -> bytes:
 
 
 def upright_exif(original: Image.Exif, size: Size) -> bytes:
-    tags = {tag: value for tag, value in original.items() if tag not in _OF_A_TIFF}
+    tags = {tag: tag_value(original, tag) for tag in original if tag not in _OF_A_TIFF}
     tags[Base.Orientation] = 1
-    tags[IFD.GPSInfo] = _kept(original.get_ifd(IFD.GPSInfo), IFD.GPSInfo)
-    details = tags[IFD.Exif] = _kept(original.get_ifd(IFD.Exif), IFD.Exif)
+    tags[IFD.GPSInfo] = _kept(tags_in(original, IFD.GPSInfo), IFD.GPSInfo)
+    details = tags[IFD.Exif] = _kept(tags_in(original, IFD.Exif), IFD.Exif)
     if details:
         details[Base.ExifImageWidth], details[Base.ExifImageHeight] = size
     if IFD.Interop in details:
-        details[IFD.Interop] = _kept(original.get_ifd(IFD.Interop), IFD.Interop)
+        details[IFD.Interop] = _kept(tags_in(original, IFD.Interop), IFD.Interop)
     exif = Image.Exif()
     exif.endian = original.endian  # A maker's note is copied as it is, in this byte order.
-    exif.update(_kept({tag: value for tag, value in tags.items() if value != {}}, None))
+    exif.update(_kept({tag: value for tag, value in tags.items() if value not in ({}, None)}, None))
     return exif.tobytes()
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from PIL.ExifTags import GPS, IFD, Base
 
+from csda.photos.image_file import tags_in
 from csda.photos.pillow import Image
 
 _BELOW_SEA_LEVEL = (1, b"\x01")
@@ -22,8 +23,8 @@ class Capture(NamedTuple):
 
 def read_capture(exif: Image.Exif) -> Capture:
     """A camera without a fix or a clock writes blanks and zeros, which count as unknown."""
-    time = _time(exif.get_ifd(IFD.Exif).get(Base.DateTimeOriginal))
-    gps = exif.get_ifd(IFD.GPSInfo)
+    time = _time(tags_in(exif, IFD.Exif).get(Base.DateTimeOriginal))
+    gps = tags_in(exif, IFD.GPSInfo)
     latitude = _degrees(gps.get(GPS.GPSLatitude), gps.get(GPS.GPSLatitudeRef), "NS", 90)
     longitude = _degrees(gps.get(GPS.GPSLongitude), gps.get(GPS.GPSLongitudeRef), "EW", 180)
     if latitude is None or longitude is None or latitude == longitude == 0:

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from PIL.ExifTags import IFD, Base
 
@@ -44,7 +44,7 @@ def read_exif(path: Path) -> Image.Exif:
     with open_image(path) as image:
         exif = exif_of(image)
         for directory in (IFD.Exif, IFD.GPSInfo):
-            exif.get_ifd(directory)  # A TIFF's are read from the file, which is about to close.
+            tags_in(exif, directory)  # A TIFF's are read from the file, which is about to close.
         return exif
 
 
@@ -83,8 +83,24 @@ def exif_of(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
+def tags_in(exif: Image.Exif, directory: IFD) -> dict[int, Any]:
+    """Empty for a directory that is missing or damaged."""
+    try:
+        return exif.get_ifd(directory)
+    except (OSError, *_MALFORMED):
+        return {}
+
+
+def tag_value(exif: Image.Exif, tag: int) -> Any:
+    """None for a tag that is missing or damaged. Pillow parses each on first use."""
+    try:
+        return exif[tag]
+    except _MALFORMED:
+        return None
+
+
 def orientation_of(exif: Image.Exif) -> int:
-    orientation = exif.get(Base.Orientation, 1)
+    orientation = tag_value(exif, Base.Orientation)
     return int(orientation) if orientation in range(1, 9) else 1
 
 
