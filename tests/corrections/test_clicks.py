@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from csda.corrections.clicks.click import Click, click_on_largest_error
-from csda.corrections.clicks.crumbs import sweep_crumbs
+from csda.corrections.clicks.specks import clear_specks
 from csda.corrections.clicks.tool import NETWORK, ClickTool
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
@@ -85,11 +85,11 @@ def test_a_click_is_obeyed_on_any_photo_and_at_its_border(tool, size, place):
         )
 
 
-def test_crumbs_beside_a_change_go_unless_they_were_clicked():
-    crumb, clicked, far = (150, 150, 151, 151), (110, 250, 120, 260), (500, 50, 503, 53)
-    before, after = boxes((100, 100, 300, 300), far), boxes(crumb, clicked, far)
+def test_specks_beside_a_change_go_unless_they_were_clicked():
+    speck, clicked, far = (150, 150, 151, 151), (110, 250, 120, 260), (500, 50, 503, 53)
+    before, after = boxes((100, 100, 300, 300), far), boxes(speck, clicked, far)
     clicks = [Click(115 / 600, 255 / 400, True), Click(0.4, 0.5, False)]
-    swept = sweep_crumbs(Runs.from_mask(before), Runs.from_mask(after), clicks, (0, 0, *SIZE))
+    swept = clear_specks(Runs.from_mask(before), Runs.from_mask(after), clicks, (0, 0, *SIZE))
     assert np.array_equal(swept.to_mask(), boxes(clicked, far))
 
 

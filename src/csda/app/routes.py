@@ -167,10 +167,11 @@ def _json(value: object, status: int = 200) -> Response:
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    statuses = {DataError | ValidationError: 400, UnknownPhotoError | PhotoError: 404}
-    return _json(
-        _trouble(error), next((s for k, s in statuses.items() if isinstance(error, k)), 409)
-    )
+    if isinstance(error, DataError | ValidationError):
+        return _json(_trouble(error), 400)
+    if isinstance(error, UnknownPhotoError | PhotoError):
+        return _json(_trouble(error), 404)
+    return _json(_trouble(error), 409)
 
 
 def _trouble(error: Exception) -> dict[str, object]:

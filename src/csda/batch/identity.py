@@ -32,13 +32,14 @@ class Match:
             cause. Their results stand.
         notes: What the record should note of the search, by topic.
         root, prefix: The search's root as a source, and how the names of its new photos begin.
-        places, closed: As sources, what was given as PHOTOS, and the folders that cannot be listed.
+        places: What was given as PHOTOS, as sources.
+        unreadable_folders: The names of those that cannot be listed, by their source.
     """
 
     root: str
     prefix: str
     places: list[str]
-    closed: dict[str, str]
+    unreadable_folders: dict[str, str]
     rows: list[Row] = field(default_factory=list)
     retired: list[Row] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
@@ -60,8 +61,8 @@ def match_photos(
 
     inside = [Path(os.path.relpath(path, search.root)).as_posix() for path in given]
     places = [posixpath.normpath(f"{root}/{path}") for path in inside]
-    closed = {posixpath.normpath(f"{root}/{name}"): name for name in search.unreadable}
-    match = Match(root, prefix, places, closed)
+    unreadable_folders = {posixpath.normpath(f"{root}/{name}"): name for name in search.unreadable}
+    match = Match(root, prefix, places, unreadable_folders)
     if prune:
         for row in list(known.values()):
             if row.photo not in sources and is_prunable(folder, match, row.source):
@@ -82,7 +83,7 @@ def match_photos(
         for source, note in folder.record.note(UNREADABLE).items()
         if not (prune if is_gone(folder.path, source) else is_below(source, places))
     }
-    for source, name in closed.items():
+    for source, name in unreadable_folders.items():
         match.failed[prefix + name] = search.unreadable[name]
         unreadable[source] = prefix + name, search.unreadable[name]
     skipped = {} if prune else folder.record.note(SKIPPED)
@@ -99,7 +100,7 @@ def match_photos(
 
 def is_prunable(folder: OutputFolder, match: Match, source: str) -> bool:
     """Whether a file that the search did not find is gone or excluded, and not just elsewhere."""
-    if is_below(source, list(match.closed)):
+    if is_below(source, list(match.unreadable_folders)):
         return False
     return is_below(source, match.places) or is_gone(folder.path, source)
 

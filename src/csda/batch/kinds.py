@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from csda.batch import pictures
-from csda.batch.hand_off import HandOff
+from csda.batch.cutouts import Cutter
 from csda.batch.png import mask_png
 from csda.batch.row import Row
 from csda.choices import SaveKind
@@ -23,7 +23,7 @@ TILE_COLUMNS = ("tile", "photo", "left", "top", "right", "bottom")
 
 
 @dataclass
-class Subject:
+class Segmented:
     """What outputs are made from.
 
     Attributes:
@@ -45,10 +45,10 @@ class Subject:
         return self.found.mask if self.found else self.runs.to_mask()
 
     @cached_property
-    def hand_off(self) -> HandOff:
+    def cutter(self) -> Cutter:
         recipe = self.row.recipe
         result = replace(self.result, confidence=1.0) if recipe.cut_all else self.result
-        return HandOff(result, recipe.margin)
+        return Cutter(result, recipe.margin)
 
 
 class Kind(NamedTuple):
@@ -60,22 +60,22 @@ class Kind(NamedTuple):
     """
 
     needs: Literal["mask", "photo", "network"]
-    make: Callable[[Subject], Files]
+    make: Callable[[Segmented], Files]
     follows_mask: bool = True
 
 
-def _overlay(subject: Subject) -> Files:
-    return {f"overlay/{subject.row.stem}.jpg": pictures.overlay_jpeg(subject.result)}
+def _overlay(segmented: Segmented) -> Files:
+    return {f"overlay/{segmented.row.stem}.jpg": pictures.overlay_jpeg(segmented.result)}
 
 
-def _cutout(subject: Subject) -> Files:
-    return {f"cutout/{subject.row.stem}.jpg": subject.hand_off.cutout()}
+def _cutout(segmented: Segmented) -> Files:
+    return {f"cutout/{segmented.row.stem}.jpg": segmented.cutter.cutout()}
 
 
-def _tiles(subject: Subject) -> Files:
+def _tiles(segmented: Segmented) -> Files:
     """With the photo's lines of the table, as its part."""
-    row, files, lines = subject.row, {}, []
-    for box, content in subject.hand_off.tiles(
+    row, files, lines = segmented.row, {}, []
+    for box, content in segmented.cutter.tiles(
         row.recipe.tile_size, row.recipe.tile_overlap
     ).items():
         name = f"tiles/{row.stem}_x{box[0]}_y{box[1]}.jpg"
@@ -84,23 +84,23 @@ def _tiles(subject: Subject) -> Files:
     return files | {"tiles": csv_bytes(TILE_COLUMNS, lines)}
 
 
-def _probability(subject: Subject) -> Files:
-    return {f"probability/{subject.row.stem}.png": pictures.probability_png(subject.result)}
+def _probability(segmented: Segmented) -> Files:
+    return {f"probability/{segmented.row.stem}.png": pictures.probability_png(segmented.result)}
 
 
-def _certainty(subject: Subject) -> Files:
-    return {f"probability/{subject.row.stem}.png": mask_png(subject.runs)}
+def _certainty(segmented: Segmented) -> Files:
+    return {f"probability/{segmented.row.stem}.png": mask_png(segmented.runs)}
 
 
-def _colorspace(subject: Subject) -> Files:
-    return {f"colorspace/{subject.row.stem}.png": pictures.colorspace_png(subject.result)}
+def _colorspace(segmented: Segmented) -> Files:
+    return {f"colorspace/{segmented.row.stem}.png": pictures.colorspace_png(segmented.result)}
 
 
 def _export(kind: SaveKind) -> Kind:
-    def make(subject: Subject) -> Files:
+    def make(segmented: Segmented) -> Files:
         from csda.batch.exports import photo_export  # Start-up time counts.
 
-        return photo_export(kind, subject.row, subject.mask)
+        return photo_export(kind, segmented.row, segmented.mask)
 
     return Kind("mask", make)
 

@@ -127,7 +127,7 @@ class Plan:
             return replace(task, correction=Correction(found.edit))
         elif label in (None, row.imported):
             return None
-        is_persons = bool(row.correction) or row.mask in self.edited
+        is_persons_work = bool(row.correction) or row.mask in self.edited
         self.edited.discard(row.mask)
         task = self.folder.task_for(replace(row, is_edited=False, imported=label), found.intact)
-        return replace(task, correction=imported, keeps_earlier=is_persons)
+        return replace(task, correction=imported, keeps_earlier=is_persons_work)

@@ -95,7 +95,9 @@ class Row:
     def faults(self) -> list[str] | None:
         """Why it should be flown again. None where its quality was not judged."""
         verdict = self.columns.get("quality")
-        return None if verdict is None else [] if verdict == "ok" else str(verdict).split()
+        if verdict is None:
+            return None
+        return [] if verdict == "ok" else str(verdict).split()
 
     @property
     def fingerprint(self) -> str:

@@ -44,8 +44,8 @@ def about(rows: Sequence[Row]) -> About:
 
 
 def _period(days: Iterable[str]) -> str:
-    ordered = sorted(days)
-    return " to ".join(dict.fromkeys(ordered[:1] + ordered[-1:]))
+    ordered = sorted(set(days))
+    return f"{ordered[0]} to {ordered[-1]}" if len(ordered) > 1 else "".join(ordered)
 
 
 def _options(recipe: Recipe) -> str:

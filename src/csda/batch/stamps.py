@@ -49,7 +49,9 @@ def examine(path: str, written: Stamp | None) -> tuple[State, Stamp | None]:
     if written and found.fingerprint == written.fingerprint:
         return "intact", found
     could_be_ours = found.size <= (written.size if written else 0)
-    return "damaged" if could_be_ours and _is_cut_short(content) else "edited", found
+    if could_be_ours and _is_cut_short(content):
+        return "damaged", found
+    return "edited", found
 
 
 def _is_cut_short(content: bytes) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from csda.batch.columns import with_quality
-from csda.batch.kinds import Files, Subject, kinds_for
+from csda.batch.kinds import Files, Segmented, kinds_for
 from csda.batch.masks import Correction, pack
 from csda.batch.moves import Staged, stage
 from csda.batch.names import COPIES, PREVIEWS, kind_of, preview_name
@@ -86,16 +86,18 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
         blade_fraction=runs.area / (task.row.width * task.row.height),
         is_edited=task.row.is_edited and task.row.mask in task.intact,
     )
-    photo, is_at_source = (fresh.photo, True) if fresh else (None, False)
-    if not fresh and (is_changed or row.lacks_copy):
+    photo, is_at_source = None, False
+    if fresh:
+        photo, is_at_source = fresh.photo, True
+    elif is_changed or row.lacks_copy:
         photo, is_at_source = find_photo(task)
-    subject = Subject(row, runs, _result(row, runs, photo, fresh))
+    segmented = Segmented(row, runs, _result(row, runs, photo, fresh))
 
     files: Files = {} if row.is_edited else {row.mask: mask_png(runs)}
     carried: set[str] = set()
     lacking: set[str] = set()
     if fresh:
-        preview, files[preview_name(row.stem)] = make_preview(subject.result)
+        preview, files[preview_name(row.stem)] = make_preview(segmented.result)
     else:
         assert row.preview
         preview, carried = with_outline(row.preview, runs), {PREVIEWS}
@@ -105,9 +107,11 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
         files[row.copy] = photo.content
     for name, kind in kinds_for(row).items():
         if fresh or kind.needs == "mask" or (kind.needs == "photo" and photo):
-            files |= kind.make(subject)
+            files |= kind.make(segmented)
+        elif is_changed and kind.follows_mask:
+            lacking.add(name)
         else:
-            (lacking if is_changed and kind.follows_mask else carried).add(name)
+            carried.add(name)
 
     parts: dict[str, bytes | None] = dict.fromkeys(carried)
     parts |= {name: files.pop(name) for name in list(files) if "/" not in name}
@@ -128,8 +132,8 @@ def update_photo(out: Path, task: Task, fresh: Result | None = None) -> Outcome:
     if task.keeps_earlier and row.mask in staged:
         aside.add(row.mask)
     is_complete = bool(fresh) or (row.is_complete and not lacking)
-    if subject.found:
-        quality = subject.found.quality if row.recipe.quality else None
+    if segmented.found:
+        quality = segmented.found.quality if row.recipe.quality else None
         row = replace(row, columns=with_quality(row.columns, quality))
     elif is_changed and row.recipe.quality:
         is_complete = False  # Until the photo is back, the verdict is that of the earlier mask.

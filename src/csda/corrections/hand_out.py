@@ -42,11 +42,11 @@ class HandOut:
     def gather(self, queue: Sequence[Row], most: int | None, progress: Progress) -> None:
         """Take the first `most` that are no near copies. Without a number, take them all."""
         labelled = labelled_stems(self.folder, self.held.format)
-        round = 1 + max((held.round for held in self.held.proposals.values()), default=0)
+        round_number = 1 + max((held.round for held in self.held.proposals.values()), default=0)
         wanted = min(most or len(queue), len(queue))
         for row in queue:
             try:
-                self._take(row, labelled, round, skip_near=most is not None)
+                self._take(row, labelled, round_number, skip_near=most is not None)
             except (PhotoError, DataError) as error:
                 self.failed[row.photo] = str(error)
             progress("Choosing photos", len(self.chosen), wanted)
@@ -62,7 +62,7 @@ class HandOut:
             write_atomic(self.folder / name, self.chosen[name].read_bytes())
         return len(missing)
 
-    def _take(self, row: Row, labelled: set[str], round: int, skip_near: bool) -> None:
+    def _take(self, row: Row, labelled: set[str], round_number: int, skip_near: bool) -> None:
         proposals, identity = self.held.proposals, row.fingerprint
         if (path := self.out.photo_file(row.photo)) is None:
             raise PhotoError("it is gone or has changed. Put its card back, or segment it again.")
@@ -82,7 +82,7 @@ class HandOut:
         name = name or self._flat_name(row.photo)
         if Path(name).stem not in labelled:
             mask = self.out.mask(row.photo).to_mask()
-            proposal = Proposal(row.photo, identity, signature, "", round)
+            proposal = Proposal(row.photo, identity, signature, "", round_number)
             self._outlines[name] = to_outlines(self.held.format, mask, name, proposal)
             proposals[name] = self._outlines[name].proposal
         self.chosen[name] = path

@@ -64,9 +64,9 @@ def find_photos(
     for path in given:
         walk.visit(path.relative_to(root).as_posix(), os.path.realpath(path), path.is_dir())
     search, named = walk.finish(), {path.relative_to(root).as_posix() for path in given}
-    found, search.videos = sorted(search.videos), []
-    for name in found:
-        (search.videos if all_videos or name in named else search.skipped_videos).append(name)
+    found = set(search.videos)
+    wanted = found if all_videos else found & named
+    search.videos, search.skipped_videos = sorted(wanted), sorted(found - wanted)
     return search
 
 

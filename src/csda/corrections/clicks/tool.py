@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from csda.corrections.clicks.click import Click
-from csda.corrections.clicks.crumbs import sweep_crumbs
 from csda.corrections.clicks.prompts import FLOOD, SIZE, draw_prompts
+from csda.corrections.clicks.specks import clear_specks
 from csda.corrections.edits import enlarged, replaced, shares
 from csda.inference.network import Network
 from csda.inference.runs import Runs
@@ -93,7 +93,7 @@ class ClickTool:
         # A small piece has few cells, so its edge is redrawn from closer by.
         if (box := answer.closer_box()) and clicks[-1].within(box, photo.size):
             answer = self._ask(photo, box, clicks, mask, answer)
-        return sweep_crumbs(mask, answer.applied_to(mask), _seen(clicks, frame, photo), frame)
+        return clear_specks(mask, answer.applied_to(mask), _seen(clicks, frame, photo), frame)
 
     def _ask(
         self,
@@ -123,14 +123,17 @@ class ClickTool:
 
     def _logits(self, photo: np.ndarray, prompts: np.ndarray, mirrors: bool) -> np.ndarray:
         """If it `mirrors`, the mean with a look at the mirror image, which errs elsewhere."""
-        looks = []
-        for step in (1, -1) if mirrors else (1,):
-            inputs = (
-                np.ascontiguousarray(planes[None, ..., ::step]) for planes in (photo, prompts)
-            )
-            (output,) = self._network.outputs(photo=next(inputs), prompts=next(inputs))
-            looks.append(output[0, 0, :, ::step])
-        return np.asarray(np.mean(looks, 0))
+        logits = self._look(photo, prompts)
+        if not mirrors:
+            return logits
+        mirrored = self._look(photo[..., ::-1], prompts[..., ::-1])[:, ::-1]
+        return np.asarray((logits + mirrored) / 2)
+
+    def _look(self, photo: np.ndarray, prompts: np.ndarray) -> np.ndarray:
+        (output,) = self._network.outputs(
+            photo=np.ascontiguousarray(photo[None]), prompts=np.ascontiguousarray(prompts[None])
+        )
+        return np.asarray(output[0, 0])
 
 
 def _clicked_piece(click: Click, was_wrong: np.ndarray, logits: np.ndarray) -> np.ndarray:

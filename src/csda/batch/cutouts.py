@@ -22,7 +22,7 @@ _TIGHT_MARGIN = 16
 
 
 @dataclass
-class HandOff:
+class Cutter:
     """The files that a detector gets of one photo."""
 
     result: Result

@@ -12,8 +12,8 @@ from PIL import ExifTags, Image
 from typer.testing import CliRunner
 
 from csda import Result
+from csda.batch.cutouts import Cutter
 from csda.batch.folder import OutputFolder
-from csda.batch.hand_off import HandOff
 from csda.cli import app
 from csda.errors import SettingsError
 from csda.inference.runs import Runs
@@ -35,7 +35,7 @@ def result_of(confidence=1.0, **options):
 
 def test_a_cutout_has_the_cameras_own_pixels_and_metadata():
     result = result_of()
-    cutout = Photo(HandOff(result, 20).cutout())
+    cutout = Photo(Cutter(result, 20).cutout())
     kept = result.region(18).cells()
     assert np.array_equal(cutout.pixels()[kept], result.photo.pixels()[kept])
     assert not cutout.pixels()[~result.region(20 + 23).cells()].any()
@@ -45,7 +45,7 @@ def test_a_cutout_has_the_cameras_own_pixels_and_metadata():
 def test_xmp_that_is_too_long_for_a_jpeg_costs_a_cutout_only_that():
     result = result_of()
     result.photo.xmp = XMP * 1000
-    cutout = Photo(HandOff(result, 20).cutout())
+    cutout = Photo(Cutter(result, 20).cutout())
     assert (cutout.size, cutout.exif[ExifTags.Base.Make], cutout.xmp) == ((410, 300), "DJI", b"")
 
 
@@ -54,26 +54,26 @@ def test_an_untidy_jpeg_gives_the_cutout_and_the_tiles_of_its_tidy_twin(place):
     tidy = result_of(restart_marker_rows=1)
     photo = Photo(re.sub(b"(?=%b)" % place, bytes(12), tidy.photo.content))
     untidy = Result(photo, tidy.runs, None, None, 1.0)
-    assert HandOff(untidy, 20).cutout() == HandOff(tidy, 20).cutout()
-    assert HandOff(untidy, 20).tiles(100, 0) == HandOff(tidy, 20).tiles(100, 0)
+    assert Cutter(untidy, 20).cutout() == Cutter(tidy, 20).cutout()
+    assert Cutter(untidy, 20).tiles(100, 0) == Cutter(tidy, 20).tiles(100, 0)
 
 
 def test_the_cutout_of_a_doubtful_photo_is_that_photo():
     result = result_of(confidence=0)
-    assert np.array_equal(Photo(HandOff(result, 0).cutout()).pixels(), result.photo.pixels())
+    assert np.array_equal(Photo(Cutter(result, 0).cutout()).pixels(), result.photo.pixels())
 
 
 @pytest.mark.parametrize(("margin", "options"), [(3, {}), (20, {"progressive": True})])
 def test_a_tight_margin_or_another_kind_of_photo_gives_the_cutout_of_python(margin, options):
     result = result_of(**options)
-    cutout = Photo(HandOff(result, margin).cutout()).pixels().astype(int)
+    cutout = Photo(Cutter(result, margin).cutout()).pixels().astype(int)
     assert np.abs(cutout - result.cutout(margin)).max() < 25
 
 
 @pytest.mark.parametrize("progressive", [False, True])
 def test_tiles_are_those_of_python_and_exact_where_they_start_on_a_block(progressive):
     result = result_of(progressive=progressive)
-    tiles, expected = HandOff(result, None).tiles(128, 0), dict(result.tiles(128))
+    tiles, expected = Cutter(result, None).tiles(128, 0), dict(result.tiles(128))
     assert list(tiles) == list(expected)
     errors = {
         box[:2]: np.abs(simplejpeg.decode_jpeg(content) - expected[box].astype(int))[
