@@ -11,7 +11,7 @@ from numpy.random import Generator
 from csda.synthesis.camera import expose, meter, photograph, photograph_well, relight_blade
 from csda.synthesis.hands import add_hand
 from csda.synthesis.overlays import borders, overlay
-from csda.synthesis.pasting import cut_backdrop, touch_edge, transplant
+from csda.synthesis.pasting import cut_backdrop, hide_horizon, touch_edge, transplant
 from csda.synthesis.planes import Planes
 from csda.synthesis.policy import SynthesisPolicy
 from csda.synthesis.renders import Render, stage_render
@@ -25,6 +25,8 @@ Load = Callable[[], Planes]
 
 _ENOUGH_BACKDROPS = 100
 """With this many photos that have no blade, they give most of the real backdrops."""
+_WIDE = 0.15
+"""A blade over this share of the frame can hide the horizon."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ class Mixer:
         return Planes(pixels, blade, np.zeros_like(blade))
 
     def _spoilt(self, rng: Generator, view: Planes, filled: float) -> Planes:
+        if filled > _WIDE and rng.random() < self.policy.hidden_horizon:
+            view = hide_horizon(rng, view, sky(rng, view.blade.shape))
         if rng.random() < self.policy.touched:
             view = touch_edge(rng, view, self.skins)
         if filled and rng.random() < self.policy.blemished:

@@ -62,6 +62,19 @@ def transplant(planes: Planes, behind: np.ndarray) -> Planes:
     return Planes(pixels, cv2.min(planes.blade, kept), planes.void)
 
 
+def hide_horizon(rng: Generator, planes: Planes, behind: np.ndarray) -> Planes:
+    """Another backdrop on one side of a blade that cuts the frame in two.
+
+    A level blade often hides the horizon. Between ground and sky, it looks like a bank of cloud.
+    """
+    count, sides = cv2.connectedComponents((planes.blade < 128).view(np.uint8))
+    if count != 3:
+        return planes
+    side = cv2.dilate((sides == rng.integers(1, 3)).view(np.uint8), np.ones((5, 5), np.uint8))
+    pixels = cv2.copyTo(transplant(planes, behind).pixels, side, planes.pixels.copy())
+    return Planes(pixels, planes.blade, planes.void)
+
+
 def touch_edge(rng: Generator, planes: Planes, skins: Sequence[np.ndarray]) -> Planes:
     """A tower or clutter that passes behind the blade's edge, where a mask would leak into it."""
     solid = (planes.blade > 127).view(np.uint8)

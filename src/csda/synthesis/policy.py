@@ -36,6 +36,7 @@ class SynthesisPolicy(BaseModel):
     # Of all samples.
     well_taken: Share = 0.45
     shadowed: Share = 0.15
+    hidden_horizon: Share = 0.3
     touched: Share = 0.12
     blemished: Share = 0.35
     damaged: Share = 0.15
