@@ -100,6 +100,12 @@ def test_the_command_exits_with_1_on_a_problem_and_2_without_data(data, tmp_path
     assert run(tmp_path / "nowhere").exit_code == 2
 
 
+def test_the_command_takes_a_stated_encoding(data):
+    result = CliRunner().invoke(app, ["check", str(data), "--json", "--mask-encoding", "dark"])
+    shares = {row["site"]: row["blade_share"] for row in json.loads(result.stdout)["sites"]}
+    assert shares == {"north": 0.875, "south": 0.5}
+
+
 def test_the_exact_pairs_in_real_photos_are_found(real_data, tmp_path):
     names = ["envB_01", "envB_02", "envB_06t", "envB_09t", "envB_31"]
     wta = real_data / "wta"

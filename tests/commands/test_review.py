@@ -306,6 +306,37 @@ def test_an_unknown_label_is_a_problem_by_name_unless_it_is_said_to_be_blade(res
     assert np.array_equal(example.read_label(), BOX)
 
 
+def test_damage_that_a_reviewer_draws_on_the_blade_is_blade(results, folder):
+    csda.review(results, folder, worst=1)
+    crack = {"label": "crack", "points": [[110, 30], [120, 30], [120, 50]]}
+    save_in_labelme(folder / "T01__a.json", shapes=[box_shape(), crack])
+    assert np.array_equal(labels_in(folder)["T01/a.jpg"], BOX)
+
+
+@pytest.mark.parametrize("is_marked_as_ours", [True, False])
+def test_a_review_folder_beside_other_labels_is_named_or_read(
+    results, scenes, tmp_path, is_marked_as_ours
+):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    csda.review(results, data / "fixes", worst=2)
+    save_in_labelme(data / "fixes/T01__a.json", shapes=[box_shape()])
+    if is_marked_as_ours:
+        (sentence,) = csda.check(data).left_out
+        assert "the corrections in fixes" in sentence
+    else:
+        shutil.rmtree(data / "fixes/.csda")
+        labels = labels_in(data)
+        assert len(labels) == 18 + 1
+        assert np.array_equal(labels["T01/a.jpg"], BOX)
+
+
+def test_no_id_that_cvat_gets_is_a_frame_number(results, folder):
+    for worst in (1, 3):
+        csda.review(results, folder, worst=worst, format="cvat")
+    images = ElementTree.parse(folder / "annotations.xml").iterfind("image")
+    assert [image.get("id") for image in images] == ["-1", "-2", "-3"]
+
+
 def with_photos(archive, folder):
     with zipfile.ZipFile(archive, "a") as packed:
         for name in photos_in(folder):

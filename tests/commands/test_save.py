@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 from typing import get_args
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 import pytest
+import yaml
 from PIL import ExifTags, Image, ImageOps
 from pycocotools.coco import COCO
 
@@ -150,6 +152,27 @@ def test_an_export_with_its_photos_is_data(run, data, out, kind, place):
     for example, mask in zip(load_dataset(out / kind).examples, MASKS.values(), strict=True):
         from_edge = np.where(mask, depth(~mask), depth(mask)) - 0.5
         assert from_edge[example.read_label() != mask].max(initial=0) <= 1
+
+
+def test_the_yolo_config_has_the_keys_that_ultralytics_needs_and_no_root(run, out):
+    run(save="yolo")
+    config = yaml.safe_load((out / "yolo/data.yaml").read_text())
+    assert config == {"train": "train.txt", "val": "train.txt", "names": {0: "blade"}}
+
+
+def test_yolo_lists_no_photo_that_ultralytics_would_give_a_wrong_label(run, tmp_path, out, caplog):
+    (tmp_path / "card/images").mkdir(parents=True)
+    for name in ("a.jpg", "a.png", "b.jpg", "images/c.jpg"):
+        Image.new("RGB", (9, 7)).save(tmp_path / "card" / name)
+    run(tmp_path / "card", save="yolo", corrections=None)
+    assert (out / "yolo/train.txt").read_text() == "./images/train/b.jpg\n"
+    assert "leaves out a.jpg, a.png, images/c.jpg" in caplog.text
+
+
+def test_no_id_in_the_cvat_export_is_a_frame_number(run, out):
+    run(save="cvat")
+    images = ElementTree.parse(out / "cvat/annotations.xml").iterfind("image")
+    assert [image.get("id") for image in images] == ["-1", "-2", "-3"]
 
 
 def test_a_labelme_file_leads_to_its_photo_also_after_the_card_moves(run, data, out, tmp_path):

@@ -106,6 +106,17 @@ LAYOUTS = {
         f"images/{f}/a.jpg": PHOTO,
         f"{f}.json": coco(f, f"D:\\work\\{f}\\A.JPG"),
     },
+    "labelme's coco": lambda f: {
+        f"{f}/JPEGImages/a.jpg": PHOTO,
+        f"{f}/Visualization/a.jpg": PHOTO,
+        f"{f}/annotations.json": coco(f, "JPEGImages/a.jpg"),
+    },
+    "labelme's voc": lambda f: {
+        f"{f}/JPEGImages/a.jpg": PHOTO,
+        f"{f}/SegmentationClass/a.png": mask_of(f),
+        f"{f}/SegmentationClassVisualization/a.jpg": PHOTO,
+        f"{f}/class_names.txt": "_background_\nblade",
+    },
     "labelme": lambda f: {f"{f}/a.jpg": PHOTO, f"{f}/a.json": labelme(f, "before-renaming.jpg")},
     "labelme apart": lambda f: {
         f"img/{f}/a.jpg": PHOTO,
@@ -150,6 +161,52 @@ def test_every_layout_gives_the_same_labels_and_splits_also_zipped(tmp_path, lay
         packed.writestr("__MACOSX/data/._a.json", "clutter")
     assert_is_our_data(load_dataset(Path(zipped)))
     assert {path.name for path in tmp_path.iterdir()} == {"data", "export.zip"}
+
+
+@pytest.mark.parametrize(
+    "layouts",
+    [
+        ("folders by split", "labelme", "roboflow coco"),
+        ("roboflow coco", "roboflow masks", "roboflow yolo"),
+        ("roboflow yolo", "labelme's voc", "folders by split"),
+    ],
+)
+def test_the_labels_of_several_layouts_in_one_folder_are_all_read(tmp_path, layouts):
+    for folder, layout in zip(BOXES, layouts, strict=True):
+        write(tmp_path, LAYOUTS[layout](folder))
+    dataset = load_dataset(tmp_path)
+    assert_is_our_data(dataset)
+    assert dataset.left_out == ()
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"images/a.json": labelme("valid", "a.jpg")}, "a.json"),
+        ({"notes.json": "{"}, "notes.json"),
+        (
+            {
+                "manifest.csv": "image,mask\nimages/a.jpg,masks/a.png",
+                "more/b.jpg": PHOTO,
+                "more/b.json": labelme("valid", "b.jpg"),
+            },
+            "b.json",
+        ),
+    ],
+)
+def test_labels_that_are_left_out_are_named(tmp_path, caplog, files, named):
+    dataset = load_dataset(write(tmp_path, {"images/a.jpg": PHOTO, "masks/a.png": MASK} | files))
+    (example,), (sentence,) = dataset.examples, dataset.left_out
+    assert np.array_equal(example.read_label(), MASK)
+    assert named in sentence
+    assert sentence in caplog.text
+
+
+def test_lists_of_classes_that_disagree_are_a_problem(tmp_path):
+    write_layout(tmp_path, "roboflow masks")
+    write(tmp_path, {"valid/_classes.csv": "Pixel Value, Class\n0, background\n1, blade\n2, sky"})
+    with pytest.raises(DataError, match="calls 1 sky, and another calls it blade"):
+        load_dataset(tmp_path)
 
 
 def test_a_label_file_given_alone_brings_only_its_photos(tmp_path):

@@ -1,11 +1,15 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from csda.errors import DataError
-from csda.labels.encoding import settle_encoding
-from csda.labels.masks import read_prediction, survey_mask
+import csda
+from csda.datasets.load import load_dataset
+from csda.datasets.options import DataOptions
+from csda.errors import DataError, SettingsError
+from csda.labels.masks import prediction_reader, read_prediction
 
 BLADE = cv2.fillPoly(np.zeros((60, 80), np.uint8), [np.array([(9, 0), (70, 59), (30, 59)])], 1)
 SOFT = cv2.GaussianBlur(BLADE * np.uint8(255), None, 1.2)
@@ -17,18 +21,30 @@ def coloured(mask, *colour):
     return (mask[..., None] * np.array(colour)).round().astype(np.uint8)
 
 
-def with_palette(mask):
+def with_palette(mask, *colours, transparency=None):
     image = Image.fromarray(mask)
-    image.putpalette([255, 255, 255, 0, 0, 0])
+    image.putpalette(np.ravel(colours).tolist())
+    if transparency is not None:
+        image.info["transparency"] = transparency
     return image
 
 
-def read(tmp_path, *masks, foreground=None, names=None, suffix="png"):
-    paths = [tmp_path / f"{number}.{suffix}" for number in range(len(masks))]
-    for path, mask in zip(paths, masks, strict=True):
-        (mask if isinstance(mask, Image.Image) else Image.fromarray(mask)).save(path)
-    encoding = settle_encoding({path: survey_mask(path) for path in paths}, names or {}, foreground)
-    return [encoding.read(path) for path in paths]
+def optimised(pixels):
+    """As an image editor saves it: with a palette of the colours in use, in an order of its own."""
+    return Image.fromarray(pixels).convert("RGB").convert("P", palette=Image.Palette.ADAPTIVE)
+
+
+def read(tmp_path, *masks, foreground=None, names=None, suffix="png", stated="auto"):
+    rows = ["image,mask"]
+    for number, mask in enumerate(masks):
+        image = mask if isinstance(mask, Image.Image) else Image.fromarray(mask)
+        image.save(tmp_path / f"{number}.{suffix}")
+        Image.new("RGB", image.size).save(tmp_path / f"{number}.bmp")
+        rows.append(f"{number}.bmp,{number}.{suffix}")
+    (tmp_path / "list.csv").write_text("\n".join(rows))
+    (tmp_path / "class_id_to_name.json").write_text(json.dumps(names or {}))
+    dataset = load_dataset(tmp_path / "list.csv", DataOptions(foreground, mask_encoding=stated))
+    return [example.read_label() for example in dataset.examples]
 
 
 ENCODINGS = {
@@ -36,7 +52,12 @@ ENCODINGS = {
     "0/255": lambda mask: mask * np.uint8(255),
     "1-bit": lambda mask: mask > 0,
     "16-bit": lambda mask: mask * np.uint16(65535),
-    "palette": with_palette,
+    "palette": lambda mask: with_palette(mask, (0, 0, 0), (38, 38, 38)),
+    "palette on white": lambda mask: with_palette(mask, (255, 255, 255), (200, 0, 0)),
+    "palette, white first": lambda mask: with_palette(1 - mask, (255, 255, 255), (0, 0, 0)),
+    "palette on clear": lambda mask: with_palette(mask, (255,) * 3, (0,) * 3, transparency=0),
+    "optimised white": lambda mask: optimised(mask * np.uint8(255)),
+    "optimised red": lambda mask: optimised(coloured(mask, 255, 0, 0)),
     "red": lambda mask: coloured(mask, 128, 0, 0),
     "0/1 in RGB": lambda mask: coloured(mask, 1, 1, 1),
     "opaque RGBA": lambda mask: np.dstack([coloured(mask, 0, 9, 200), np.full_like(mask, 255)]),
@@ -64,6 +85,101 @@ def test_soft_and_jpeg_edges_are_cut_at_half(tmp_path, colour, suffix):
     assert (soft != (SOFT > 127)).sum() < 0.1 * ((SOFT > 0) != (SOFT > 127)).sum()
     assert (hard != BLADE).sum() <= 5
     assert not empty.any()
+
+
+Y, X = np.mgrid[:60, :80]
+BUMP = np.exp(-((X - 30) ** 2 + (Y - 30) ** 2) / 400)
+FAINT = {
+    "nothing": BUMP * 0,
+    "0 and 1": BUMP,
+    "a few shades": BUMP * 5,
+    "many shades": BUMP * 110,
+    "flat": BUMP * 0 + 3,
+    "noise": np.random.default_rng(0).integers(0, 9, BUMP.shape),
+}
+SOFT_ENCODINGS = {
+    "grey": ("png", lambda shades: shades.round().astype(np.uint8)),
+    "jpeg": ("jpg", lambda shades: shades.round().astype(np.uint8)),
+    "red": ("png", lambda shades: coloured(shades, 1, 0, 0)),
+    "alpha": ("png", lambda shades: coloured(shades, 0, 0, 0, 1)),
+    "16-bit": ("png", lambda shades: (shades * 257).astype(np.uint16)),
+    "float": ("tif", lambda shades: (shades / 255).astype(np.float32)),
+    "palette": ("png", lambda shades: optimised(shades.round().astype(np.uint8))),
+}
+
+
+@pytest.mark.parametrize(("suffix", "encode"), SOFT_ENCODINGS.values(), ids=SOFT_ENCODINGS)
+def test_faint_masks_among_soft_ones_have_no_blade(tmp_path, suffix, encode):
+    masks = map(encode, [SOFT.astype(float), *FAINT.values()])
+    blade, *others = read(tmp_path, *masks, suffix=suffix)
+    assert (blade != (SOFT > 127))[abs(SOFT - 127.5) > 20].sum() == 0
+    assert not np.any(others)
+    paths = sorted(tmp_path.glob(f"*.{suffix}"))
+    assert np.array_equal(list(map(prediction_reader(paths), paths)), [blade, *others])
+
+
+def test_a_wide_doubtful_region_is_a_shade_and_no_class(tmp_path):
+    y, x = np.mgrid[:400, :600]
+    probability = np.where(x < 40, 255, 100 * np.exp(-((x - 350) ** 2 + (y - 200) ** 2) / 40_000))
+    assert np.array_equal(read(tmp_path, probability.astype(np.uint8))[0], x < 40)
+
+
+def test_our_own_probabilities_read_as_labels_above_half(tmp_path, scenes):
+    Image.open(scenes / "images/site-1/0001.jpg").save(tmp_path / "blade.png")
+    Image.new("RGB", (192, 128), (90, 140, 210)).save(tmp_path / "sky.png")
+    csda.segment(list(tmp_path.glob("*.png")), tmp_path / "out", save="probability")
+    maps = [np.asarray(Image.open(path)) for path in sorted(tmp_path.glob("out/probability/*"))]
+    assert [shades.max() > 127 for shades in maps] == [True, False]
+    assert np.array_equal(read(tmp_path, *maps), np.array(maps) > 127)
+
+
+def test_soft_masks_of_several_classes_are_not_merged(tmp_path):
+    with pytest.raises(DataError, match="mix encodings"):
+        read(tmp_path, SOFT, np.maximum(SOFT, 170 * TOWER))
+    with pytest.raises(DataError, match="mix encodings"):
+        read(tmp_path, coloured(SOFT, 1, 0, 0), coloured(SOFT, 0, 0, 1))
+
+
+def test_zero_and_one_masks_beside_a_soft_one_are_named_or_refused(tmp_path, caplog):
+    read(tmp_path, SOFT, BLADE)
+    assert "only 0 and 1 have no blade: 1.png" in caplog.text
+    with pytest.raises(DataError, match=r"1 hold soft edges .* 2 hold 0, 1"):
+        read(tmp_path, SOFT, BLADE, BLADE)
+
+
+@pytest.mark.parametrize(
+    ("stated", "mask"),
+    [
+        ("bright", 60 + 140 * BLADE),
+        ("bright", coloured(BLADE, 0, 0, 255)),
+        ("dark", 255 - 255 * BLADE),
+        ("dark", coloured(BLADE, 0, 0, 0, 255)),
+        ("dark", np.uint16(65535) * (1 - BLADE)),
+        ("alpha", np.dstack([coloured(X // 40, 200, 0, 0), 255 * BLADE])),
+        ("classes", with_palette(BLADE, (255, 255, 255), (0, 0, 0))),
+    ],
+)
+def test_a_stated_encoding_replaces_the_guess(tmp_path, stated, mask):
+    assert np.array_equal(read(tmp_path, mask, stated=stated)[0], BLADE)
+
+
+def test_a_stated_encoding_that_cannot_hold_is_refused(tmp_path):
+    with pytest.raises(DataError, match=r"0\.png has no transparency"):
+        read(tmp_path, 255 * BLADE, stated="alpha")
+    with pytest.raises(SettingsError, match="Choose from auto, classes"):
+        DataOptions(mask_encoding="white")
+
+
+def test_a_palette_of_several_classes_is_read_by_index_wherever_black_is(tmp_path):
+    mask = with_palette(BLADE + 2 * TOWER, (255, 255, 255), (0, 0, 0), (200, 0, 0))
+    assert np.array_equal(read(tmp_path, mask, foreground="1")[0], BLADE)
+
+
+def test_a_list_of_one_class_names_the_white_of_a_mask(tmp_path):
+    labels = read(tmp_path, 255 * BLADE, names={0: "background", 1: "blade"})
+    assert np.array_equal(labels[0], BLADE)
+    with pytest.raises(DataError, match=r"255 \(tower\)"):
+        read(tmp_path, 255 * BLADE, names={0: "background", 1: "tower"})
 
 
 def test_a_predicted_probability_map_is_cut_at_half(tmp_path):
@@ -108,7 +224,7 @@ def test_an_edge_with_only_a_few_shades_is_still_soft(tmp_path):
 
 @pytest.mark.parametrize("mask", [128 * BLADE + 255 * TOWER, BLADE])
 def test_a_jpeg_of_several_or_faint_classes_is_refused(tmp_path, mask):
-    with pytest.raises(DataError, match="Export the masks as PNG"):
+    with pytest.raises(DataError, match="xport the masks as PNG"):
         read(tmp_path, mask, suffix="jpg")
 
 
@@ -124,6 +240,7 @@ def test_a_class_is_picked_by_name_or_value_and_blade_unasked(tmp_path, foregrou
 
 def test_foreground_applies_only_where_there_are_several_classes(tmp_path):
     assert np.array_equal(read(tmp_path, 255 * BLADE, foreground="1")[0], BLADE)
+    assert np.array_equal(read(tmp_path, 255 * BLADE, foreground="rotor")[0], BLADE)
     with pytest.raises(DataError, match="--foreground 3 is none of the classes: 1, 2"):
         read(tmp_path, BLADE + 2 * TOWER, foreground="3")
 

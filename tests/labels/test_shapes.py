@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image, ImageDraw
 from pycocotools.coco import COCO
 
 from csda.labels.coco import parse_coco
 from csda.labels.cvat import parse_cvat
+from csda.labels.drawing import Drawing
 from csda.labels.labelme import parse_labelme
 from csda.labels.yolo import parse_yolo
 
@@ -35,6 +37,11 @@ def labelme(*shapes):
     return render(parse_labelme({"shapes": [dict(zip(keys, s, strict=False)) for s in shapes]}))
 
 
+def yolo(text):
+    shapes = parse_yolo(text, {})
+    return Drawing("a.jpg", None, shapes).render((40, 30), {shape.label for shape in shapes})
+
+
 def cvat(shapes):
     text = f'<annotations><image name="a" width="40" height="30">{shapes}</image></annotations>'
     return render(parse_cvat(ElementTree.fromstring(text)))
@@ -52,9 +59,49 @@ def test_labelmes_area_shapes_are_within_a_pixel(kind, points, expected):
     assert is_within_a_pixel(labelme(("blade", kind, points)), expected)
 
 
-def test_labelmes_mask_shape_lies_at_its_box():
+@pytest.mark.parametrize("corner", [(7, 5), (6.6, 4.7), (7.4, 5.4)])
+def test_labelmes_mask_shape_lies_at_its_rounded_box(corner):
     png = base64.b64encode(cv2.imencode(".png", PATCH)[1]).decode()
-    assert np.array_equal(labelme(("blade", "mask", [[7, 5], [9, 6]], png)), PLACED)
+    box = np.add(corner, [(0, 0), (2, 1)]).tolist()
+    assert np.array_equal(labelme(("blade", "mask", box, png)), PLACED)
+
+
+def test_a_mask_shape_is_cut_off_at_the_frame():
+    png = base64.b64encode(cv2.imencode(".png", PATCH)[1]).decode()
+    label = labelme(*(("blade", "mask", [at, at], png) for at in [(-1, 0), (39, 28), (50, 0)]))
+    assert np.argwhere(label).tolist() == [[0, 0], [0, 1], [29, 39]]
+
+
+POINTS = st.lists(st.tuples(st.floats(-15, 55), st.floats(-15, 45)), min_size=3, max_size=7)
+
+
+@given(POINTS)
+def test_a_labelme_polygon_is_what_pillow_draws_on_the_whole_frame(points):
+    frame = Image.new("L", (40, 30))
+    ImageDraw.Draw(frame).polygon(points, fill=1, outline=1)
+    assert np.array_equal(labelme(("blade", "polygon", points)), frame)
+
+
+@given(POINTS)
+def test_a_yolo_polygon_is_what_opencv_draws_on_the_whole_frame(points):
+    points = np.rint(points).astype(np.int32)
+    frame = cv2.fillPoly(np.zeros((30, 40), np.uint8), [points], 1)
+    assert np.array_equal(yolo(" ".join(map(str, [0, *(points / (40, 30)).flat]))), frame)
+
+
+def test_a_small_shape_on_a_large_photo_is_filled_in_a_small_box():
+    triangle = np.array([(5000, 3000), (5009, 3000), (5009, 3009)])
+    points = ";".join(f"{x},{y}" for x, y in triangle)
+    text = f'<a><image name="a"><polygon label="b" points="{points}"/></image></a>'
+    in_labelme = parse_labelme({"shapes": [{"label": "b", "points": triangle.tolist()}]})
+    for shape in (
+        *in_labelme.drawings[0].shapes,
+        *parse_cvat(ElementTree.fromstring(text)).drawings[0].shapes,
+        *parse_yolo(" ".join(map(str, [0, *(triangle / (5472, 3648)).flat])), {}),
+    ):
+        patch = shape.fill((5472, 3648))
+        assert max(patch.pixels.shape) < 15
+        assert patch.pixels.sum() == pytest.approx(45, abs=10)
 
 
 def test_a_later_labelme_shape_hides_the_blade_or_makes_it_void():
@@ -116,8 +163,8 @@ def test_coco_is_rendered_as_pycocotools_renders_it(polygons):
 
 
 def test_yolo_fractions_scale_by_width_and_height_and_the_outline_is_filled_too():
-    (shape,) = parse_yolo("0\t0.25 0.1  0.5 0.1 0.5 1 0.25 1 \n\n", {})
-    assert np.array_equal(shape.paint((40, 30)), (X > 10) & (X < 21) & (Y > 3))
+    label = yolo("0\t0.25 0.1  0.5 0.1 0.5 1 0.25 1 \n\n")
+    assert np.array_equal(label, (X > 10) & (X < 21) & (Y > 3))
 
 
 @pytest.mark.parametrize(

@@ -109,4 +109,4 @@ def test_coco_is_exact_for_pycocotools_and_for_us():
 def test_a_photos_name_stays_text_in_xml():
     name = 'Høvsøre/<b> & "叶片".jpg'
     root = ElementTree.fromstring(outlines_to_cvat([(name, (4, 3), [])]).encode())
-    assert root.find("image").attrib == {"id": "0", "name": name, "width": "4", "height": "3"}
+    assert root.find("image").attrib == {"id": "-1", "name": name, "width": "4", "height": "3"}

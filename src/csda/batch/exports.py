@@ -5,6 +5,7 @@ text, so that after a change to one photo the parts only have to be numbered and
 """
 
 import json
+import logging
 import posixpath
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -14,14 +15,17 @@ import numpy as np
 from csda.batch.record import Record
 from csda.batch.row import Row
 from csda.choices import SaveKind
-from csda.labels.coco import mask_to_rle, rles_to_coco
-from csda.labels.cvat import outlines_to_cvat
+from csda.errors import name_some
+from csda.labels.coco import rles_to_coco
+from csda.labels.cvat import image_id, outlines_to_cvat
 from csda.labels.labelme import mask_to_labelme
 from csda.labels.outlines import mask_to_outlines
-from csda.labels.rle import Rle
+from csda.labels.rle import Rle, mask_to_rle
 from csda.labels.yolo import mask_to_yolo, yolo_config
 
-_CVAT_IMAGE, _CVAT_END = b'  <image id="%d"', b"</annotations>\n"
+_CVAT_END = b"</annotations>\n"
+
+log = logging.getLogger(__name__)
 
 
 def photo_export(kind: SaveKind, row: Row, mask: np.ndarray) -> dict[str, bytes]:
@@ -50,7 +54,7 @@ def coco_part(row: Row, rle: Rle) -> bytes:
 def cvat_part(row: Row, outlines: Sequence[np.ndarray]) -> bytes:
     """The image's element, from after its id."""
     document = outlines_to_cvat([(row.photo, (row.width, row.height), outlines)]).encode()
-    return document.partition(_CVAT_IMAGE % 0)[2].removesuffix(_CVAT_END)
+    return document.partition(_cvat_image_start(0))[2].removesuffix(_CVAT_END)
 
 
 def joined_export(kind: SaveKind, rows: Sequence[Row], record: Record) -> dict[str, bytes]:
@@ -58,14 +62,35 @@ def joined_export(kind: SaveKind, rows: Sequence[Row], record: Record) -> dict[s
     if kind == "coco":
         return {"coco/annotations/instances_default.json": _join_coco(record.parts(rows, kind))}
     if kind == "cvat":
-        start = outlines_to_cvat([]).encode().removesuffix(_CVAT_END)
-        images = (_CVAT_IMAGE % n + part for n, part in enumerate(record.parts(rows, kind)))
-        return {"cvat/annotations.xml": b"".join([start, *images, _CVAT_END])}
-    photos = "".join(f"./images/train/{row.photo}\n" for row in rows)
-    return {
-        "yolo/data.yaml": yolo_config("train.txt").encode(),
-        "yolo/train.txt": photos.encode(errors="replace"),
-    }
+        return {"cvat/annotations.xml": _join_cvat(record.parts(rows, kind))}
+    return {"yolo/data.yaml": yolo_config("train.txt").encode(), "yolo/train.txt": _yolo_list(rows)}
+
+
+def _cvat_image_start(number: int) -> bytes:
+    return f'  <image id="{image_id(number)}"'.encode()
+
+
+def _join_cvat(parts: Sequence[bytes]) -> bytes:
+    start = outlines_to_cvat([]).encode().removesuffix(_CVAT_END)
+    images = (_cvat_image_start(number) + part for number, part in enumerate(parts))
+    return b"".join([start, *images, _CVAT_END])
+
+
+def _yolo_list(rows: Sequence[Row]) -> bytes:
+    if lost := [row.photo for row in rows if not _ultralytics_finds_label(row)]:
+        log.warning(
+            "yolo/train.txt leaves out %s. Ultralytics cannot find the label of a photo that lies "
+            "in a folder named images, or that differs from another only in its extension.",
+            name_some(lost),
+        )
+    lines = (f"./images/train/{row.photo}\n" for row in rows if _ultralytics_finds_label(row))
+    return "".join(lines).encode(errors="replace")
+
+
+def _ultralytics_finds_label(row: Row) -> bool:
+    """It swaps the last folder named `images` for `labels`, and the extension for `.txt`."""
+    stem = posixpath.splitext(row.photo)[0]
+    return row.stem == stem and "images" not in stem.split("/")[:-1]
 
 
 def _join_coco(parts: Sequence[bytes]) -> bytes:

@@ -61,6 +61,7 @@ class CheckSummary:
         problems: What must be put right, copies across splits included.
         rotated: The photos that EXIF turns or mirrors. Their labels are read upright.
         untouched: Photos of `csda review` whose outlines nobody changed or accepted.
+        left_out: Labels that are there but are not read, with the cause.
         contact_sheets: File names in the output folder.
     """
 
@@ -73,6 +74,7 @@ class CheckSummary:
     rotated: tuple[str, ...]
     untouched: tuple[str, ...]
     contact_sheets: tuple[str, ...]
+    left_out: tuple[str, ...]
 
 
 class _Measured(NamedTuple):
@@ -121,6 +123,7 @@ def check(
             rotated=dataset.rotated,
             untouched=dataset.untouched,
             contact_sheets=sheets,
+            left_out=dataset.left_out,
         )
         if out is not None:
             write_json(Path(out) / SUMMARY, asdict(summary))

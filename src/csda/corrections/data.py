@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from csda.batch.reader import FolderReader, is_output_folder
-from csda.corrections.proposals import ACCEPTED
+from csda.corrections.proposals import ACCEPTED, LIST
 from csda.corrections.truth import Truth, find_reviewed, keep_truth
 from csda.datasets.detect import list_data
 from csda.datasets.example import Example
@@ -15,6 +15,7 @@ from csda.datasets.folders import name_to_site
 from csda.datasets.load import inspect_listing, refuse_problems
 from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
 from csda.errors import DataError, name_some
+from csda.files import owner_file
 from csda.inference.runs import Runs
 from csda.photos.image_file import read_frame
 from csda.progress import Progress, silent
@@ -41,9 +42,21 @@ def inspect_data(path: Path, options: DataOptions, progress: Progress) -> Truth:
     if is_output_folder(path):
         return _corrections_in(path, options.site_level)
     base, listing = list_data(path)
+    listing.left_out += [
+        f"Left out: the corrections in {folder}. To use them, give that folder as a DATA too."
+        for folder in listing.outputs
+        if _holds_corrections(folder)
+    ]
     reviewed = find_reviewed(base, listing, options.foreground)
     dataset = inspect_listing(path, base, listing, options, progress)
     return keep_truth(dataset, reviewed)
+
+
+def _holds_corrections(folder: Path) -> bool:
+    if not is_output_folder(folder):
+        return owner_file(folder, "review").exists() or (folder / LIST).exists()
+    with FolderReader(folder) as reader, reader.reading() as rows:
+        return any(row.correction for row in rows.values())
 
 
 def _corrections_in(path: Path, site_level: int) -> Truth:

@@ -25,7 +25,7 @@ from csda.datasets.detect import list_data
 from csda.errors import DataError
 from csda.files import write_atomic, write_json
 from csda.labels.classes import BLADE_NAME, LabelClass
-from csda.labels.cvat import cvat_text, outlines_to_cvat, parse_cvat
+from csda.labels.cvat import cvat_text, image_id, outlines_to_cvat, parse_cvat
 from csda.labels.labelme import mask_to_labelme, parse_labelme
 from csda.labels.outlines import mask_to_outlines
 from csda.labels.text import explained, read_text
@@ -79,9 +79,9 @@ def read_review_folder(folder: Path) -> HandedOut | None:
         return handed_out
     with suppress(DataError):
         listing = list_data(folder)[1]
-        marks = {entry.photo.name: read_mark(entry.drawing) for entry in listing.entries}
+        marks = {listed.photo.name: read_mark(listed.drawing) for listed in listing.photos}
         if proposals := {name: mark for name, mark in marks.items() if mark}:
-            return HandedOut("labelme" if listing.layout == "LabelMe" else "cvat", proposals)
+            return HandedOut("labelme" if "LabelMe" in listing.layout else "cvat", proposals)
     return None
 
 
@@ -119,9 +119,8 @@ def read_annotations(folder: Path) -> Element:
 
 
 def write_annotations(folder: Path, root: Element) -> None:
-    # In the order of their names, which is how CVAT numbers a task's frames.
-    for number, (_, image) in enumerate(sorted(cvat_images(root).items())):
-        image.set("id", str(number))
+    for number, image in enumerate(root.iterfind("image")):
+        image.set("id", image_id(number))
     write_atomic(folder / ANNOTATIONS, cvat_text(root))
 
 

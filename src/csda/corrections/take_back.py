@@ -70,8 +70,8 @@ def _read_returned(
     for name in proposals:
         if (folder / name).is_file():
             shutil.copyfile(folder / name, unpacked / "images" / name)
-    for entry in list_data(unpacked)[1].entries:
-        if (mark := read_mark(entry.drawing)) and (name := entry.photo.name) in proposals:
+    for listed in list_data(unpacked)[1].photos:
+        if (mark := read_mark(listed.drawing)) and (name := listed.photo.name) in proposals:
             is_same[name] = mark.fingerprint == proposals[name].fingerprint
     truth = inspect_data(unpacked, DataOptions(unlabelled="skip"), progress)
     problems = truth.problems

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from csda.corrections.proposals import (
     ACCEPTED,
@@ -17,16 +17,13 @@ from csda.corrections.proposals import (
     read_mark,
 )
 from csda.datasets.example import Dataset, Example
-from csda.datasets.layouts.listing import Entry, Listing
+from csda.datasets.layouts.listing import ListedPhoto, Listing
 from csda.errors import PhotoError, name_some
 from csda.files import fingerprint, owner_file
-from csda.labels.classes import BLADE_NAME, LabelClass
+from csda.labels.classes import BLADE_NAME, LabelClass, split_foreground
 from csda.photos.copies import near_pairs, photo_signature
 from csda.photos.decode import Photo
 from csda.threads import map_in_threads
-
-OTHER_PARTS = ("tower", "nacelle", "hub", "spinner", "rope", "hand")
-"""What a reviewer may call a shape that is no blade."""
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +49,7 @@ class Reviewed(NamedTuple):
         is_marked: Whether the label itself shows that it began as ours.
     """
 
-    entry: Entry
+    listed: ListedPhoto
     proposal: Proposal | None
     is_marked: bool
 
@@ -60,45 +57,52 @@ class Reviewed(NamedTuple):
 def find_reviewed(base: Path, listing: Listing, foreground: str | None) -> dict[Path, Reviewed]:
     """By photo. Their entries get the photo's first name and a review's classes.
 
-    A label with an unknown class, or with another photo's mark, becomes a problem.
+    A label with another photo's mark becomes a problem.
     """
-    declared = {found.key for found in listing.declared} | set(listing.mask_names.values())
-    # A format may lose the marks, and a CVAT folder of format 1 has none.
-    is_all_ours = not declared.isdisjoint({MARK, ACCEPTED}) or (
-        listing.layout == "CVAT" and owner_file(base, "review").exists()
-    )
-    blade = {BLADE_NAME, *(word.strip().casefold() for word in (foreground or "").split(","))}
+    blade = {BLADE_NAME, *split_foreground(foreground)}
+    mask_classes = {LabelClass(name=name) for name in listing.mask_names.values()}
     lists, reviewed = cache(read_list), {}
     marks: dict[Path, Proposal | None] = {}
-    for entry in listing.entries:
+    for listed in listing.photos:
         with listing.noting_problems():
-            marks[entry.photo] = read_mark(entry.drawing)
+            marks[listed.photo] = read_mark(listed.drawing)
     marked_photos = {mark.fingerprint for mark in marks.values() if mark}
-    for place, entry in enumerate(listing.entries):
-        mark = marks.get(entry.photo)
-        folders = (folder for folder in entry.photo.parents if folder.is_relative_to(base))
-        listed = {n: p for up in folders if (one := lists(up)) for n, p in one.proposals.items()}
-        proposal = mark or (_listed(entry.photo, listed) if listed else None)
-        is_marked = bool(mark or (entry.drawing and ACCEPTED in entry.drawing.notes))
-        if entry.source is None or not (proposal or is_marked or is_all_ours):
+    for place, listed in enumerate(listing.photos):
+        mark = marks.get(listed.photo)
+        folders = (folder for folder in listed.photo.parents if folder.is_relative_to(base))
+        handed_out = {
+            n: p for up in folders if (one := lists(up)) for n, p in one.proposals.items()
+        }
+        proposal = mark or (_find_proposal(listed.photo, handed_out) if handed_out else None)
+        is_marked = bool(mark or (listed.drawing and ACCEPTED in listed.drawing.notes))
+        if listed.label_file is None or not (
+            proposal or is_marked or _is_of_review(listed, base, mask_classes)
+        ):
             continue
-        if mark and not _is_photo_of(mark, entry.photo, marked_photos):
+        if mark and not _is_photo_of(mark, listed.photo, marked_photos):
             listing.problems.append(
-                f"{entry.source} holds outlines that were handed out for another photo than "
-                f"{entry.photo.name}: {mark.photo}. Put each label back with its own photo."
+                f"{listed.label_file} holds outlines that were handed out for another photo than "
+                f"{listed.photo.name}: {mark.photo}. Put each label back with its own photo."
             )
-        classes = {shape.label for shape in entry.drawing.shapes} if entry.drawing else set()
-        listing.problems += _unknown_classes(classes, blade, f"{entry.source} ({entry.photo.name})")
-        listing.entries[place] = entry = replace(
-            entry,
+        classes = {shape.label for shape in listed.drawing.shapes} if listed.drawing else set()
+        listing.photos[place] = listed = replace(
+            listed,
             name=proposal.photo if proposal else "",
             blade=frozenset(found for found in classes if found.key in blade),
         )
-        reviewed[entry.photo] = Reviewed(entry, proposal, is_marked)
-    if reviewed:
-        named = (LabelClass(name=name) for name in set(listing.mask_names.values()))
-        listing.problems += _unknown_classes(named, {*blade, MARK, ACCEPTED}, "The list of classes")
+        reviewed[listed.photo] = Reviewed(listed, proposal, is_marked)
+    if any(found.listed.drawing is None for found in reviewed.values()):
+        unknown = {found for found in mask_classes if found.key not in {*blade, MARK, ACCEPTED}}
+        listing.problems += _unknown_classes(unknown, "The list of classes")
     return reviewed
+
+
+def _is_of_review(listed: ListedPhoto, base: Path, mask_classes: Collection[LabelClass]) -> bool:
+    """For labels without a mark: a format may lose it, and a CVAT folder of format 1 has none."""
+    declared = listed.declared if listed.drawing else mask_classes
+    return any(found.key in (MARK, ACCEPTED) for found in declared) or (
+        listed.tool == "CVAT" and owner_file(base, "review").exists()
+    )
 
 
 def keep_truth(dataset: Dataset, reviewed: dict[Path, Reviewed]) -> Truth:
@@ -111,12 +115,13 @@ def keep_truth(dataset: Dataset, reviewed: dict[Path, Reviewed]) -> Truth:
         for example, label in labels.items()
         if (found := reviewed[example.photo]).proposal
         and (
-            read_mark(found.entry.drawing) or (label.has_edge and label.key == found.proposal.label)
+            read_mark(found.listed.drawing)
+            or (label.has_edge and label.key == found.proposal.label)
         )
     }
-    # LabelMe loads each photo's file by itself, so one photo says nothing of the next.
-    is_truth = partial(_is_truth, guesses, set() if dataset.layout == "LabelMe" else loaded)
-    untouched = {one for one in examples if not is_truth(reviewed[one.photo], labels[one])}
+    untouched = {
+        one for one in examples if not _is_truth(guesses, loaded, reviewed[one.photo], labels[one])
+    }
     names = tuple(sorted(example.name for example in untouched))
     if names:
         log.warning(
@@ -127,8 +132,14 @@ def keep_truth(dataset: Dataset, reviewed: dict[Path, Reviewed]) -> Truth:
         )
     kept = tuple(example for example in dataset.examples if example not in untouched)
     rotated = tuple(name for name in dataset.rotated if name not in names)
-    values: dict[str, Any] = vars(dataset) | {"examples": kept, "rotated": rotated}
-    return Truth(**values, untouched=names, is_from_hand_out=bool(loaded))
+    problems = list(dataset.problems)
+    for listed in (found.listed for found in reviewed.values()):
+        if listed.drawing and listed.label_file:
+            classes = {shape.label for shape in listed.drawing.shapes}
+            unknown = classes - (listed.blade or frozenset()) - dataset.damage
+            problems += _unknown_classes(unknown, f"{listed.label_file.name} ({listed.photo.name})")
+    dataset = replace(dataset, examples=kept, rotated=rotated, problems=tuple(problems))
+    return Truth(**vars(dataset), untouched=names, is_from_hand_out=bool(loaded))
 
 
 class _Label(NamedTuple):
@@ -145,7 +156,7 @@ def _summarise(example: Example) -> _Label:
 def _is_truth(
     guesses: Collection[str], loaded_rounds: Collection[int], found: Reviewed, label: _Label
 ) -> bool:
-    drawing, proposal = found.entry.drawing, found.proposal
+    drawing, proposal = found.listed.drawing, found.proposal
     if drawing and ACCEPTED in drawing.tags:
         return True
     if proposal is None or label.key == proposal.label:
@@ -153,10 +164,13 @@ def _is_truth(
     if not label.is_empty:
         return not (label.has_edge and label.key in guesses)
     # Nobody deleted outlines that the tool never had.
-    return found.is_marked or bool(drawing and drawing.shapes) or proposal.round in loaded_rounds
+    if found.is_marked or (drawing and drawing.shapes):
+        return True
+    # LabelMe loads each photo's file by itself, so one photo says nothing of the next.
+    return found.listed.tool != "LabelMe" and proposal.round in loaded_rounds
 
 
-def _listed(photo: Path, proposals: dict[str, Proposal]) -> Proposal | None:
+def _find_proposal(photo: Path, proposals: dict[str, Proposal]) -> Proposal | None:
     """By content, since files get renamed, or by name for a photo that was saved again."""
     named = proposals.get(photo.name)
     with suppress(OSError):
@@ -177,14 +191,12 @@ def _is_photo_of(mark: Proposal, path: Path, marked_photos: Collection[str]) -> 
     return True
 
 
-def _unknown_classes(
-    classes: Iterable[LabelClass], known: Collection[str], where: str
-) -> list[str]:
+def _unknown_classes(classes: Iterable[LabelClass], where: str) -> list[str]:
     """A slip such as `blades` would turn a blade into background."""
     return [
-        f'{where} has the label "{found.name}", which is neither {BLADE_NAME} nor one of '
-        f"{', '.join(OTHER_PARTS)}. Rename it, or if it is blade, give --foreground "
+        f'{where} has the label "{found.name}", which is neither {BLADE_NAME} nor a known other '
+        f"object, such as tower or rope. Rename it, or if it is blade, give --foreground "
         f"{BLADE_NAME},{found.name}."
         for found in sorted(classes)
-        if found.is_object and found.key not in known and found.key not in OTHER_PARTS
+        if found.is_object and not found.names_other_object
     ]

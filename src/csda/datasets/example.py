@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from csda.labels.classes import BACKGROUND, BLADE, VOID
+from csda.labels.classes import BACKGROUND, BLADE, VOID, LabelClass
 
 __all__ = ["BACKGROUND", "BLADE", "SPLITS", "VOID", "Dataset", "Example", "Split"]
 
@@ -41,6 +41,8 @@ class Dataset:
         encoding: How its labels mark the blade, in words.
         problems: What must be put right. The photos concerned are not among the examples.
         rotated: Names of the photos that EXIF turns or mirrors.
+        left_out: A sentence for each group of labels that is there but is not read.
+        damage: The classes of shapes that count as blade because they lie within blades.
     """
 
     examples: tuple[Example, ...]
@@ -49,3 +51,5 @@ class Dataset:
     encoding: str = ""
     problems: tuple[str, ...] = ()
     rotated: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    damage: frozenset[LabelClass] = frozenset()

@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from csda.labels.masks import colour_to_code
+from csda.labels.mask_pixels import colour_to_code
 from csda.labels.text import explained, read_text
 
 

@@ -1,9 +1,11 @@
-"""The classes in labelled data, and which of them are blade."""
+"""The classes in labelled data, and which of them their names or the user make blade."""
 
+import logging
+import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from csda.errors import DataError
+from csda.errors import DataError, name_some
 
 BACKGROUND, BLADE, VOID = 0, 1, 255
 """The values of a label once it is read."""
@@ -11,6 +13,20 @@ BACKGROUND, BLADE, VOID = 0, 1, 255
 BLADE_NAME = "blade"
 BACKGROUND_NAMES = frozenset({"background", "_background_", "__background__"})
 VOID_NAMES = frozenset({"void", "ignore", "ignored", "__ignore__"})
+OTHER_OBJECTS = frozenset(
+    {"tower", "mast", "pole", "nacelle", "hub", "spinner", "structure"}
+    | {"rope", "cable", "hand", "glove", "finger", "person", "people", "worker", "technician"}
+    | {"drone", "propeller", "crane", "platform", "ladder", "bird", "occluder", "occlusion"}
+    | {"sky", "cloud", "ground", "sea", "tree", "vegetation"}
+)
+"""Words for what stands in front of a blade or behind it."""
+DAMAGE_WORDS = frozenset(
+    {"damage", "defect", "crack", "erosion", "corrosion", "scratch", "lightning", "dirt", "rust"}
+)
+
+_LISTED_CLASSES = 30
+
+log = logging.getLogger(__name__)
 
 
 class LabelClass(NamedTuple):
@@ -33,11 +49,20 @@ class LabelClass(NamedTuple):
     def is_object(self) -> bool:
         return self.key not in BACKGROUND_NAMES | VOID_NAMES
 
+    @property
+    def names_other_object(self) -> bool:
+        words = _words(self.name)
+        return bool(words & OTHER_OBJECTS) and BLADE_NAME not in words
+
+    @property
+    def names_damage(self) -> bool:
+        return bool(_words(self.name) & DAMAGE_WORDS)
+
 
 def choose_foreground(
     present: Collection[LabelClass], declared: Collection[LabelClass], foreground: str | None
 ) -> frozenset[LabelClass]:
-    """The classes that count as blade.
+    """Those of the present classes that are the blade itself. There may be none.
 
     Args:
         present: The classes that some label uses.
@@ -46,34 +71,70 @@ def choose_foreground(
     """
     objects = {found for found in present if found.is_object}
     known = {*present, *declared}
+    asked = split_foreground(foreground, known)
     if len({found.key for found in objects}) <= 1:
-        # The one class in use is not the blade if the data keeps another class for that.
-        chosen = _named(known, foreground or BLADE_NAME) or _named(known, BLADE_NAME) or objects
-    elif foreground is None:
-        if not (chosen := _named(known, BLADE_NAME)):
-            raise DataError(
-                f"The labels have several classes: {list_classes(objects)}. "
-                "Say which is the blade with --foreground."
-            )
-    else:
-        chosen = set()
-        for word in [foreground] if _named(known, foreground) else foreground.split(","):
-            matches = _named(known, word) or {c for c in known if c.value == word.strip().lower()}
-            if not matches:
-                raise DataError(
-                    f"--foreground {word} is none of the classes: {list_classes(objects)}."
-                )
-            chosen |= matches
-    if not chosen & set(present):
-        held = list_classes(present) or "0 (background)"
-        raise DataError(f"No label has a blade pixel. They hold only: {held}.")
-    return frozenset(chosen & set(present))
+        chosen = _choose_the_only(objects, known, asked)
+    elif asked:
+        chosen = _choose_as_asked(objects, known, asked)
+    elif not (chosen := _named(known, [BLADE_NAME])):
+        raise DataError(
+            f"The labels have several classes: {list_classes(objects)}. "
+            "Say which is the blade with --foreground."
+        )
+    return frozenset(chosen.intersection(present))
+
+
+def split_foreground(foreground: str | None, known: Iterable[LabelClass] = ()) -> list[str]:
+    """The names and values in `--foreground`, as keys. A known name may hold a comma."""
+    whole = (foreground or "").strip().casefold()
+    if _named(known, [whole]):
+        return [whole]
+    return [word.strip() for word in whole.split(",") if word.strip()]
 
 
 def list_classes(classes: Iterable[LabelClass]) -> str:
-    ordered = [str(found) for found in sorted(set(classes), key=lambda c: (len(c.value), c))]
-    return ", ".join(ordered[:30]) + (f" and {len(ordered) - 30} more" if ordered[30:] else "")
+    ordered = sorted(set(classes), key=lambda found: (len(found.value), found))
+    return name_some(ordered, _LISTED_CLASSES)
 
 
-def _named(classes: Iterable[LabelClass], name: str) -> set[LabelClass]:
-    return {found for found in classes if found.name and found.key == name.strip().casefold()}
+def _choose_the_only(
+    objects: set[LabelClass], known: set[LabelClass], asked: list[str]
+) -> set[LabelClass]:
+    """The one class in use is the blade, unless some name says otherwise.
+
+    A value in `--foreground` is meant for another DATA, which has several classes.
+    """
+    if named := _named(known, asked):
+        return named
+    asks_for_a_name = any(not re.fullmatch(r"\d+|#[0-9a-f]{6}", word) for word in asked)
+    if asks_for_a_name and any(found.name for found in objects):
+        return set()
+    return _named(known, [BLADE_NAME]) or {
+        found for found in objects if not (found.names_other_object or found.names_damage)
+    }
+
+
+def _choose_as_asked(
+    objects: set[LabelClass], known: set[LabelClass], asked: list[str]
+) -> set[LabelClass]:
+    matches = {
+        word: _named(known, [word]) or {found for found in known if found.value == word}
+        for word in asked
+    }
+    chosen = {found for matching in matches.values() for found in matching}
+    if unknown := ",".join(word for word in asked if not matches[word]):
+        message = f"--foreground {unknown} is none of the classes: {list_classes(objects)}."
+        if not chosen:
+            raise DataError(message)
+        log.warning("%s", message)  # It may be meant for another DATA.
+    return chosen
+
+
+def _named(classes: Iterable[LabelClass], keys: Collection[str]) -> set[LabelClass]:
+    return {found for found in classes if found.name and found.key in keys}
+
+
+def _words(name: str) -> set[str]:
+    """The words of a name such as `WindTowers_2`, in lower case and also without a plural s."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    return {*words, *(word.removesuffix("s") for word in words)}

@@ -2,17 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
-import numpy as np
-
 from csda.labels.classes import BLADE_NAME, LabelClass
-from csda.labels.drawing import BOUNDING_BOX, Drawing, LabelFile, Shape, as_points, as_size, polygon
-from csda.labels.rle import Rle, counts_to_rle, mask_to_rle, measure_rle, rle_to_mask
-from csda.photos.sizes import Size
-
-__all__ = ["is_coco", "mask_to_rle", "parse_coco", "rles_to_coco"]
+from csda.labels.drawing import (
+    BOUNDING_BOX,
+    Drawing,
+    LabelFile,
+    Shape,
+    as_points,
+    as_size,
+    brushed,
+    polygon,
+)
+from csda.labels.rle import Rle, counts_to_rle, measure_rle
 
 
 def is_coco(document: Any) -> bool:
@@ -41,7 +44,7 @@ def parse_coco(document: dict[str, Any]) -> LabelFile:
             if sizes[image] not in (None, stated):
                 raise ValueError(f"annotation {annotation.get('id')} is not the size of its image")
             sizes[image] = stated
-            shapes[image].append(Shape(classes[category], "mask", partial(_paint_rle, rle)))
+            shapes[image].append(brushed(classes[category], rle))
         elif segmentation:
             shapes[image] += [polygon(classes[category], as_points(part)) for part in segmentation]
         else:
@@ -86,11 +89,3 @@ def _parse_rle(segmentation: dict[str, Any]) -> Rle:
     if isinstance(counts, str):
         return {"size": [height, width], "counts": counts}
     return counts_to_rle([int(count) for count in counts], height, width)
-
-
-def _paint_rle(rle: Rle, size: Size) -> np.ndarray:
-    mask = rle_to_mask(rle)
-    # Runs that end early leave the decoder's memory as it found it.
-    if np.count_nonzero(mask) != measure_rle(rle)[0]:
-        raise ValueError("a mask's run lengths are cut short")
-    return mask

@@ -20,7 +20,7 @@ from csda.labels.drawing import (
     polygon,
     rectangle,
 )
-from csda.labels.rle import counts_to_rle, rle_to_mask
+from csda.labels.rle import Rle, counts_to_rle, mask_to_rle, rle_to_patch
 from csda.photos.sizes import Size
 
 
@@ -47,6 +47,15 @@ def parse_cvat(root: Element) -> LabelFile:
     return LabelFile(drawings, [LabelClass(name=name.text or "") for name in names])
 
 
+def image_id(number: int) -> str:
+    """The `id` for a file's image of that number, from 0, which is that of no frame in any task.
+
+    Where an image's name matches none of the task's, CVAT takes its id for the frame number. With
+    this id the upload fails, in place of putting the outlines on another photo.
+    """
+    return str(-1 - number)
+
+
 def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -> str:
     """The text of `annotations.xml`, from each photo's name, size and `mask_to_outlines`."""
     root = Element("annotations")
@@ -56,7 +65,7 @@ def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -
     for number, (name, (width, height), outlines) in enumerate(photos):
         name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "?", name)  # XML has no way to write these.
         image = SubElement(
-            root, "image", id=str(number), name=name, width=str(width), height=str(height)
+            root, "image", id=image_id(number), name=name, width=str(width), height=str(height)
         )
         for outline in outlines:
             points = ";".join(f"{x},{y}" for x, y in outline.tolist())
@@ -109,6 +118,13 @@ def _parse_shape(element: Element) -> Shape:
         case "mask":
             left, top, width, height = map(int, numbers("left", "top", "width", "height").flat)
             counts = [int(count) for count in element.attrib["rle"].split(",")]
-            # CVAT's runs go along the rows, which are the columns of the transposed patch.
-            return brushed(label, rle_to_mask(counts_to_rle(counts, width, height)).T, left, top)
+            return brushed(label, _rows_to_rle(counts, width, height), left, top)
     return Shape(label, element.tag)
+
+
+def _rows_to_rle(counts: list[int], width: int, height: int) -> Rle:
+    """CVAT's runs go along the rows, which are the columns of the transposed mask."""
+    patch = rle_to_patch(counts_to_rle(counts, width, height))
+    transposed = np.zeros((width, height), np.uint8)
+    patch.paint(transposed, 1)
+    return mask_to_rle(transposed.T)

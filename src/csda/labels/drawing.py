@@ -4,29 +4,30 @@ Coordinates are continuous: the pixel at (0, 0) covers the square from (0, 0) to
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from csda.labels.classes import BACKGROUND, BLADE, VOID, VOID_NAMES, LabelClass
-from csda.labels.rle import Rle, mask_to_rle, polygon_to_mask, rle_to_mask
+from csda.labels.patch import Patch
+from csda.labels.rle import Rle, polygon_to_patch, rle_to_patch
 from csda.photos.sizes import Size
 
-Paint = Callable[[Size], np.ndarray]
-"""Gives a shape's pixels in a photo of that size, as bool of shape (H, W)."""
+Fill = Callable[[Size], Patch]
+"""Gives a shape's pixels in a photo of that size."""
 
 BOUNDING_BOX = "bounding box"
 
 
 @dataclass(frozen=True)
 class Shape:
-    """One shape. A line, a point or a detector's bounding box has no `paint`."""
+    """One shape. A line, a point or a detector's bounding box has no `fill`."""
 
     label: LabelClass
     kind: str
-    paint: Paint | None = None
+    fill: Fill | None = None
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,21 @@ class Drawing:
     tags: frozenset[str] = frozenset()
     notes: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def area_classes(self) -> frozenset[LabelClass]:
+        return frozenset(shape.label for shape in self.shapes if shape.fill)
+
+    def only(self, classes: Collection[LabelClass]) -> Self:
+        return replace(self, shapes=tuple(shape for shape in self.shapes if shape.label in classes))
+
     def render(self, size: Size, blade: Collection[LabelClass]) -> np.ndarray:
         """BACKGROUND, BLADE and VOID, shape (H, W)."""
         label = np.zeros(size[::-1], np.uint8)
         for shape in self.shapes:
             other = VOID if shape.label.key in VOID_NAMES else BACKGROUND
             value = BLADE if shape.label in blade else other
-            if shape.paint and (value != BACKGROUND or self.is_layered):
-                np.copyto(label, value, where=shape.paint(size))
+            if shape.fill and (value != BACKGROUND or self.is_layered):
+                shape.fill(size).paint(label, value)
         return label
 
 
@@ -86,7 +94,7 @@ def as_points(coordinates: Any) -> np.ndarray:
 def polygon(label: LabelClass, points: np.ndarray) -> Shape:
     if len(points) < 3:
         return Shape(label, "line")
-    return Shape(label, "polygon", partial(polygon_to_mask, points))
+    return Shape(label, "polygon", partial(polygon_to_patch, points))
 
 
 def rectangle(label: LabelClass, corners: np.ndarray, degrees: float = 0) -> Shape:
@@ -102,17 +110,13 @@ def ellipse(label: LabelClass, centre: np.ndarray, radii: np.ndarray, degrees: f
     return polygon(label, centre + _turn(offsets, degrees))
 
 
-def brushed(label: LabelClass, patch: np.ndarray, left: int, top: int) -> Shape:
-    """A small mask at its place in the photo, cut off at the frame."""
-    return Shape(label, "mask", partial(_place, mask_to_rle(patch), left, top))
+def brushed(label: LabelClass, rle: Rle, left: int = 0, top: int = 0) -> Shape:
+    """A mask whose first pixel lies at (left, top) in the photo."""
+    return Shape(label, "mask", partial(_fill_mask, rle, left, top))
 
 
-def _place(rle: Rle, left: int, top: int, size: Size) -> np.ndarray:
-    mask = np.zeros(size[::-1], bool)
-    patch = rle_to_mask(rle)[max(-top, 0) :, max(-left, 0) :]
-    window = mask[max(top, 0) :, max(left, 0) :][: patch.shape[0], : patch.shape[1]]
-    window[:] = patch[: window.shape[0], : window.shape[1]]
-    return mask
+def _fill_mask(rle: Rle, left: int, top: int, size: Size) -> Patch:
+    return rle_to_patch(rle).moved(left, top)
 
 
 def _turn(offsets: np.ndarray, degrees: float) -> np.ndarray:

@@ -1,65 +1,120 @@
-"""Settle, once for a whole data set, what the values in its masks mean."""
+"""Settle, once for a whole data set, which values in its masks are blade and which are void."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from csda.errors import DataError
-from csda.labels.classes import VOID_NAMES, LabelClass, choose_foreground, list_classes
-from csda.labels.masks import MAX_INDEX, WHITE, MaskContent, code_to_text, read_mask, survey_mask
+from csda.choices import MaskEncoding
+from csda.labels.classes import (
+    BLADE,
+    VOID,
+    VOID_NAMES,
+    LabelClass,
+    choose_foreground,
+    split_foreground,
+)
+from csda.labels.damage import ClassMap, find_damage
+from csda.labels.mask_pixels import WHITE, Decoding, code_to_text, decode_mask, values_to_codes
+from csda.labels.roles import Roles
+from csda.labels.softness import above_half, brightness
+from csda.labels.survey import Surveys, mixed_encodings, settle_decoding, settle_softness
+
+MAX_INDEX = 63
+"""Beside class numbers up to this, 255 is VOC's void. Beside brighter greys it is a class."""
 
 
 @dataclass(frozen=True)
-class MaskEncoding:
-    blade: frozenset[int]
-    void: frozenset[int]
-    by_alpha: bool
-    description: str
+class MaskReader:
+    """How the masks of one data set are read.
+
+    Attributes:
+        full: The full colour of soft masks, which are cut at half of it. None for hard masks.
+        classes: By code.
+        storage: How the masks are stored, in words.
+    """
+
+    decoding: Decoding
+    full: int | None
+    classes: Mapping[int, LabelClass]
+    storage: str
+    roles: Roles
 
     def read(self, path: Path) -> np.ndarray:
-        return read_mask(path, self.blade, self.void, by_alpha=self.by_alpha)
+        """BACKGROUND, BLADE and VOID, shape (H, W)."""
+        blade = self.roles.blade | self.roles.damage
+        return self._paint(path, {BLADE: blade, VOID: self.roles.void})
+
+    def pixels_of(self, path: Path, classes: Collection[LabelClass]) -> np.ndarray:
+        return self._paint(path, {1: classes}).view(bool)
+
+    def _paint(self, path: Path, by_value: Mapping[int, Collection[LabelClass]]) -> np.ndarray:
+        values = decode_mask(path, self.decoding).values
+        label, codes = np.zeros(values.shape[:2], np.uint8), values_to_codes(values)
+        for value, wanted in by_value.items():
+            for code in (code for code, found in self.classes.items() if found in wanted):
+                is_class = above_half(values, code) if self.full else codes == code
+                np.copyto(label, value, where=is_class)
+        return label
 
 
 def settle_encoding(
-    masks: Mapping[Path, MaskContent], names: Mapping[int, str], foreground: str | None
-) -> MaskEncoding:
-    """Find the codes for blade and void. `names` are the class names that the data gives codes."""
-    by_alpha = any(mask.storage.endswith("alpha") and mask.codes for mask in masks.values())
-    if by_alpha:
-        masks = {
-            path: survey_mask(path, by_alpha=True) if "opaque" in mask.storage else mask
-            for path, mask in masks.items()
-        }
-    codes = {code for mask in masks.values() for code in mask.codes}
+    masks: Surveys, names: Mapping[int, str], foreground: str | None, stated: MaskEncoding
+) -> MaskReader:
+    """`masks` are surveyed under the `stated` encoding. `names` are the data's, by code."""
+    decoding, masks = settle_decoding(masks, Decoding(stated))
+    full = _full_colour(masks, stated)
+    if full:
+        has_blade = any(mask.peak > brightness(full) / 2 for mask in masks.values())
+        codes = {full} if has_blade else set()
+    else:
+        codes = {code for mask in masks.values() for code in mask.codes}
+    names = _with_white_named(names, codes)
     classes = {code: LabelClass(code_to_text(code), names.get(code, "")) for code in codes}
-    void = {code for code in codes if classes[code].key in VOID_NAMES}
+    void = {found for found in classes.values() if found.key in VOID_NAMES}
     if WHITE in codes and WHITE not in names and len(codes) > 1:
-        _refuse_mixed(masks)
-        if max(codes - {WHITE}) <= MAX_INDEX and foreground != str(WHITE):
-            void.add(WHITE)
-    present = [classes[code] for code in codes - void]
+        if stated == "auto":
+            _refuse_white_as_blade_in_some(masks)
+        if max(codes - {WHITE}) <= MAX_INDEX and str(WHITE) not in split_foreground(foreground):
+            void.add(classes[WHITE])
+    present = frozenset(classes.values()) - void
     declared = [LabelClass(code_to_text(code), name) for code, name in names.items()]
-    chosen = choose_foreground(present, declared, foreground)
-    storages = sorted({mask.storage.replace("opaque ", "") for mask in masks.values()})
-    description = f"{' and '.join(storages)} masks, blade is {list_classes(chosen)}"
-    if others := set(present) - chosen:
-        description += f"; background also {list_classes(others)}"
-    if void:
-        description += f"; left out {list_classes(classes[code] for code in void)}"
-    blade = frozenset(code for code in codes if classes[code] in chosen)
-    return MaskEncoding(blade, frozenset(void), by_alpha, description)
+    roles = Roles(present, choose_foreground(present, declared, foreground), void=frozenset(void))
+    reader = MaskReader(decoding, full, classes, _describe(masks, stated, full), roles)
+    if full:
+        return reader
+    maps = []
+    for path, mask in masks.items():
+        held = frozenset(classes[code] for code in mask.codes) - void
+        maps.append(ClassMap(held, partial(reader.pixels_of, path)))
+    return replace(reader, roles=replace(roles, damage=find_damage(maps, roles.blade, foreground)))
 
 
-def _refuse_mixed(masks: Mapping[Path, MaskContent]) -> None:
+def _full_colour(masks: Surveys, stated: MaskEncoding) -> int | None:
+    if stated == "auto":
+        return settle_softness(masks)
+    return None if stated == "classes" else WHITE
+
+
+def _with_white_named(names: Mapping[int, str], codes: set[int]) -> Mapping[int, str]:
+    """A list with one class besides the background names the white of 0/255 masks."""
+    if codes == {WHITE} and set(names) in ({0}, {0, 1}):
+        return {WHITE: names[max(names)]}
+    return names
+
+
+def _refuse_white_as_blade_in_some(masks: Surveys) -> None:
     """Where 255 mostly stands alone it is the blade, and the other masks use another value."""
     alone = [path for path, mask in masks.items() if mask.codes == {WHITE}]
     others = [path for path, mask in masks.items() if mask.codes - {WHITE}]
     if len(alone) > sum(WHITE in masks[path].codes for path in others):
-        codes = {0}.union(*(masks[path].codes for path in others))
-        values = list_classes(LabelClass(code_to_text(code)) for code in codes)
-        raise DataError(
-            f"The masks mix encodings: {len(alone)} hold 0, 255 (such as {alone[0]}) and "
-            f"{len(others)} hold {values} (such as {others[0]}). Save them all the same way."
-        )
+        raise mixed_encodings(masks, alone, others, "0, 255")
+
+
+def _describe(masks: Surveys, stated: MaskEncoding, full: int | None) -> str:
+    if stated not in ("auto", "classes"):
+        return f"masks read as {stated} and cut at half"
+    storages = " and ".join(sorted({m.storage.removeprefix("opaque ") for m in masks.values()}))
+    return f"soft {storages} masks cut at half" if full else f"{storages} masks"

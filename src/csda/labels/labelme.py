@@ -12,6 +12,8 @@ from PIL import Image, ImageDraw
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import Drawing, LabelFile, Shape, as_points, as_size, brushed
 from csda.labels.outlines import mask_to_outlines
+from csda.labels.patch import EMPTY, Patch, box_around, pull_in
+from csda.labels.rle import mask_to_rle
 from csda.photos.sizes import Size
 
 _WITHOUT_AREA = ("line", "linestrip", "point", "points")
@@ -63,29 +65,30 @@ def _parse_shape(shape: dict[str, Any]) -> Shape:
     points = as_points(shape["points"])
     if kind == "mask":
         with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as patch:
-            left, top = points.min(axis=0).astype(int).tolist()
-            return brushed(label, np.asarray(patch.convert("L")) > 0, left, top)
+            pixels = np.asarray(patch.convert("L")) > 0
+        left, top = np.rint(points.min(axis=0)).astype(int).tolist()  # As LabelMe 7 rounds.
+        return brushed(label, mask_to_rle(pixels), left, top)
     if kind == "circle":
         radius = math.dist(points[0], points[1])
-        return Shape(label, kind, partial(_paint, "ellipse", points[0] + [[-radius], [radius]]))
+        return Shape(label, kind, partial(_fill, "ellipse", points[0] + [[-radius], [radius]]))
     if kind == "rectangle":
         corners = np.array([points.min(axis=0), points.max(axis=0)])
-        return Shape(label, kind, partial(_paint, "rectangle", corners))
+        return Shape(label, kind, partial(_fill, "rectangle", corners))
     if kind in ("polygon", "oriented_rectangle", "rotation"):
-        is_area = len(points) > 2
-        return (
-            Shape(label, kind, partial(_paint, "polygon", points))
-            if is_area
-            else Shape(label, "line")
-        )
+        if len(points) < 3:
+            return Shape(label, "line")
+        return Shape(label, kind, partial(_fill, "polygon", points))
     if kind in _WITHOUT_AREA:
         return Shape(label, kind)
     raise ValueError(f"the shape type {kind!r} is not known")
 
 
-def _paint(figure: str, points: np.ndarray, size: Size) -> np.ndarray:
-    image = Image.new("L", size)
-    reach = 10 * max(size)  # The work grows with a shape's size, also outside the frame.
-    coordinates = points.clip(-reach, reach).ravel().tolist()
-    getattr(ImageDraw.Draw(image), figure)(coordinates, fill=1, outline=1)
-    return np.asarray(image).view(bool)
+def _fill(figure: str, points: np.ndarray, size: Size) -> Patch:
+    if not (box := box_around(points, size)):
+        return EMPTY
+    left, top, right, bottom = box
+    # Only the rows are moved. How Pillow rounds an edge depends on its distance from column 0.
+    strip = Image.new("L", (right, bottom - top))
+    coordinates = (pull_in(points, size) - (0, top)).ravel().tolist()
+    getattr(ImageDraw.Draw(strip), figure)(coordinates, fill=1, outline=1)
+    return Patch(left, top, np.asarray(strip.crop((left, 0, *strip.size))).view(bool))

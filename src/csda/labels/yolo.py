@@ -14,6 +14,7 @@ import yaml
 from csda.labels.classes import BLADE_NAME, LabelClass
 from csda.labels.drawing import BOUNDING_BOX, Shape, as_points
 from csda.labels.outlines import mask_to_outlines
+from csda.labels.patch import EMPTY, Patch, box_around
 from csda.photos.sizes import Size
 
 _INTO_PIXEL = 0.4
@@ -54,9 +55,14 @@ def mask_to_yolo(mask: np.ndarray) -> str:
     return "".join(f"0 {' '.join(f'{value:.6f}' for value in line.flat)}\n" for line in fractions)
 
 
-def yolo_config(train: str = "images") -> str:
-    """The text of `data.yaml`. `train` is the photos' folder, or a text file that lists them."""
-    return yaml.safe_dump({"path": ".", "train": train, "names": {0: BLADE_NAME}}, sort_keys=False)
+def yolo_config(photos: str = "images") -> str:
+    """The text of `data.yaml`. `photos` is their folder, or a text file that lists them.
+
+    It has no `path`, since only then does Ultralytics start from the file's own folder.
+    """
+    config = {"train": photos, "val": photos, "names": {0: BLADE_NAME}}
+    advice = "# val repeats train. For a true score, give it photos of other sites.\n"
+    return advice + yaml.safe_dump(config, sort_keys=False)
 
 
 def _parse_line(words: list[str], names: Mapping[int, str]) -> Shape:
@@ -68,9 +74,14 @@ def _parse_line(words: list[str], names: Mapping[int, str]) -> Shape:
         raise ValueError("the class must be followed by x y pairs between 0 and 1")
     if len(points) == 2:
         return Shape(label, BOUNDING_BOX)
-    return Shape(label, "polygon", partial(_paint, points))
+    return Shape(label, "polygon", partial(_fill, points))
 
 
-def _paint(fractions: np.ndarray, size: Size) -> np.ndarray:
-    points = np.rint(fractions * size).astype(np.int32)
-    return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [points], (1,)).view(bool)
+def _fill(fractions: np.ndarray, size: Size) -> Patch:
+    points = np.rint(fractions * size)
+    if not (box := box_around(points, size)):
+        return EMPTY
+    left, top, right, bottom = box
+    pixels = np.zeros((bottom - top, right - left), np.uint8)
+    cv2.fillPoly(pixels, [(points - (left, top)).astype(np.int32)], (1,))
+    return Patch(left, top, pixels.view(bool))

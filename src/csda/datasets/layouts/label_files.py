@@ -2,14 +2,13 @@
 
 import json
 import posixpath
-from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from csda.datasets.folders import PHOTO_FOLDERS, first_split, name_to_split
-from csda.datasets.layouts.listing import Entry, Listing, fold
+from csda.datasets.folders import PHOTO_FOLDERS, name_to_split
+from csda.datasets.layouts.listing import ListedPhoto, Listing
 from csda.datasets.layouts.pairing import below_folder
-from csda.errors import DataError
+from csda.datasets.layouts.photo_index import PhotoIndex
 from csda.labels.coco import is_coco, parse_coco
 from csda.labels.cvat import is_cvat, parse_cvat
 from csda.labels.drawing import LabelFile
@@ -19,42 +18,65 @@ from csda.photos.find import Search
 
 LABEL_SUFFIXES = (".json", ".xml")
 
+_PREVIEW_FOLDERS = (
+    "Visualization",
+    "AnnotationsVisualization",
+    "SegmentationClassVisualization",
+    "SegmentationObject",
+    "SegmentationObjectVisualization",
+)
 
-def list_label_files(search: Search, only: Path | None = None) -> Listing | None:
+
+def list_label_files(search: Search, only: Path | None = None) -> list[Listing]:
     """Read every label file in the folder, or `only` that one and the photos that it names."""
     names = [name for name in search.others if name.lower().endswith(LABEL_SUFFIXES)]
-    # LabelMe renders a file into a folder of pictures, which it marks with this list.
-    renders = {
-        posixpath.dirname(name) for name in search.others if name.endswith("/label_names.txt")
-    }
-    photos = [name for name in search.photos if posixpath.dirname(name) not in renders]
-    index = _PhotoIndex(photos)
-    listing, formats, named = Listing(""), set(), set()
+    if not names:
+        return []
+    photos = _without_previews(search)
+    index, listing, tools = PhotoIndex(photos), Listing(""), set()
     for name in [only.relative_to(search.root).as_posix()] if only else names:
-        path = search.root / name
         with listing.noting_problems():
-            if not (found := _read(path)):
-                continue
-            kind, (drawings, declared) = found
-            formats.add(kind)
-            listing.declared.update(declared)
-            # As in COCO's `instances_val2017.json`. LabelMe's files are named after their photos.
-            by_name = "" if kind == "LabelMe" else path.stem.rpartition("_")[2]
-            for drawing in drawings:
-                with listing.noting_problems():
-                    subset = drawing.subset or (by_name if name_to_split(by_name) else "")
-                    twin = index.named_like(name) if kind == "LabelMe" else None
-                    photo = twin or index.locate(drawing.photo, name, subset)
-                    named.add(photo)
-                    split = name_to_split(subset)
-                    listing.entries.append(Entry(search.root / photo, path, drawing, split))
-    if not formats:
-        listing.layout = "label files"
-        return listing if listing.problems else None
-    listing.layout = " and ".join(sorted(formats))
+            if found := _read(search.root / name):
+                tools.add(found[0])
+                _add_photos(listing, search.root, name, *found, index)
+    if not tools:
+        return [Listing("label files", problems=listing.problems)] if listing.problems else []
+    listing.layout = " and ".join(sorted(tools))
     if not only:
-        listing.entries += [Entry(search.root / name, None) for name in photos if name not in named]
-    return listing
+        labelled = {listed.photo for listed in listing.photos}
+        paths = (search.root / name for name in photos)
+        listing.photos += [ListedPhoto(path, None) for path in paths if path not in labelled]
+    return [listing]
+
+
+def _without_previews(search: Search) -> list[str]:
+    """The photos, without the pictures that LabelMe's converters draw of the labels."""
+    # One file is drawn into a folder with this list, and a data set into folders beside its photos.
+    previews = {
+        posixpath.dirname(name) + "/" for name in search.others if name.endswith("/label_names.txt")
+    }
+    for name in search.photos:
+        if parts := below_folder(name, PHOTO_FOLDERS):
+            previews.update(posixpath.join(parts[0], folder, "") for folder in _PREVIEW_FOLDERS)
+    folders = tuple(previews)
+    return [name for name in search.photos if not name.startswith(folders)]
+
+
+def _add_photos(
+    listing: Listing, root: Path, name: str, tool: str, content: LabelFile, index: PhotoIndex
+) -> None:
+    # As in COCO's `instances_val2017.json`. LabelMe's files are named after their photos.
+    ending = "" if tool == "LabelMe" else Path(name).stem.rpartition("_")[2]
+    declared = frozenset(content.declared)
+    for drawing in content.drawings:
+        with listing.noting_problems():
+            subset = drawing.subset or (ending if name_to_split(ending) else "")
+            namesake = index.named_like(name) if tool == "LabelMe" else None
+            photo = root / (namesake or index.locate(drawing.photo, name, subset))
+            split = name_to_split(subset)
+            listing.photos.append(
+                ListedPhoto(photo, root / name, drawing, split, tool=tool, declared=declared)
+            )
 
 
 def _read(path: Path) -> tuple[str, LabelFile] | None:
@@ -74,67 +96,3 @@ def _read(path: Path) -> tuple[str, LabelFile] | None:
             with explained(path, kind):
                 return kind, parse(document)
     return None
-
-
-class _PhotoIndex:
-    """Finds the photo that a label file means. Tools write only the end of its path."""
-
-    def __init__(self, photos: list[str]) -> None:
-        self._photos = set(photos)
-        self._folders: set[str] = set()
-        self._by_end: dict[tuple[str, str], list[str]] = defaultdict(list)
-        for photo in photos:
-            parts = fold(photo).split("/")
-            for depth in range(len(parts)):
-                folder = "/".join(parts[:depth])
-                self._folders.add(folder)
-                for end in _ends(parts[depth:]):
-                    # CVAT names the frames of a video without their extension.
-                    for key in (end, posixpath.splitext(end)[0]):
-                        self._by_end[folder, key].append(photo)
-
-    def named_like(self, label_file: str) -> str | None:
-        """The one photo beside a file that shares its name, as both do after a renaming."""
-        folder, stem = posixpath.split(posixpath.splitext(fold(label_file))[0])
-        found = self._by_end.get((folder, stem), [])
-        beside = [photo for photo in found if posixpath.dirname(fold(photo)) == folder]
-        return beside[0] if len(beside) == 1 else None
-
-    def locate(self, written: str, label_file: str, subset: str) -> str:
-        folder = posixpath.dirname(label_file)
-        direct = posixpath.normpath(posixpath.join(folder, written.replace("\\", "/")))
-        if direct in self._photos:
-            return direct
-        # Photos beside the label file are its own. Only where there are none is the search wider.
-        folder = fold(folder)
-        while folder and folder not in self._folders:
-            folder = posixpath.dirname(folder)
-        ends = _ends([part for part in fold(written).split("/") if part not in ("", ".", "..")])
-        for end in ends:
-            found = self._by_end.get((folder, end), [])
-            # A folder that the label names may be missing, but never replaced by another one.
-            whole = [photo for photo in found if _inner_name(photo, folder) == end]
-            found = whole or (found if end == ends[0] else [])
-            found = [photo for photo in found if _is_in(photo, subset)] or found
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise DataError(
-                    f"{label_file} labels {written}, which fits both {found[0]} and {found[1]}. "
-                    "Write the photo's folder in the label file too."
-                )
-        raise DataError(f"{label_file} labels {written}, but there is no such photo.")
-
-
-def _ends(parts: list[str]) -> list[str]:
-    return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _inner_name(photo: str, folder: str) -> str:
-    below = fold(photo).removeprefix(f"{folder}/")
-    return (below_folder(below, PHOTO_FOLDERS) or ("", below))[1]
-
-
-def _is_in(photo: str, subset: str) -> bool:
-    folders, split = fold(photo).split("/")[:-1], name_to_split(subset)
-    return first_split(folders) == split if split else fold(subset) in folders

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from csda.datasets.folders import name_to_split
-from csda.datasets.layouts.listing import Entry, Listing, fold
+from csda.datasets.layouts.listing import ListedPhoto, Listing, fold
 from csda.errors import DataError
 from csda.labels.class_names import read_mask_names
 from csda.labels.text import explained, read_text
@@ -34,7 +34,7 @@ def list_manifest(path: Path) -> Listing:
                         f"{where}: the split {row['split']!r} is not train, val or test."
                     )
                 site = sites.setdefault(fold(row["site"]), row["site"])
-                listing.entries.append(Entry(photo, mask, split=split, site=site))
+                listing.photos.append(ListedPhoto(photo, mask, split=split, site=site))
     return listing
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from csda.datasets.example import SPLITS, Split
 from csda.datasets.folders import PHOTO_FOLDERS
-from csda.datasets.layouts.listing import Entry, Listing
+from csda.datasets.layouts.listing import ListedPhoto, Listing
 from csda.datasets.layouts.pairing import by_inner_name, pair_by_name
 from csda.errors import DataError
 from csda.labels.class_names import parse_lines
@@ -24,29 +24,41 @@ _CLASSES = "classes.txt"
 log = logging.getLogger(__name__)
 
 
-def list_yolo(search: Search, config_file: Path | None = None) -> Listing | None:
+def list_yolo(search: Search, config_file: Path | None = None) -> list[Listing]:
     texts = [name for name in search.others if name.lower().endswith(".txt")]
     class_lists = [name for name in texts if Path(name).name == _CLASSES]
     texts = [name for name in texts if name not in class_lists]
     if not (labels := by_inner_name(search.root, texts, frozenset({"labels"}))):
-        return None
+        return []
     listing = Listing("YOLO")
     yamls = [search.root / name for name in search.others if name.lower().endswith(YAML_SUFFIXES)]
-    config_file, config = _read_config([config_file] if config_file else yamls)
-    names = config.get("names", {})
-    if class_lists and not names:
-        names = parse_lines(read_text(search.root / class_lists[0]))
-    listing.declared = {LabelClass(str(number), name) for number, name in names.items()}
-    splits = _read_splits(config_file, config) if config_file else {}
-    photos = by_inner_name(search.root, search.photos, PHOTO_FOLDERS)
-    for photo, label in pair_by_name(photos, labels, listing).items():
+    with listing.noting_problems():
+        config_file, config = _read_config([config_file] if config_file else yamls)
+        names = config.get("names", {})
+        if class_lists and not names:
+            names = parse_lines(read_text(search.root / class_lists[0]))
+        splits = _read_splits(config_file, config) if config_file else {}
+        photos = by_inner_name(search.root, search.photos, PHOTO_FOLDERS)
+        _add_photos(listing, pair_by_name(photos, labels, listing), names, splits)
+    return [listing]
+
+
+def _add_photos(
+    listing: Listing,
+    labels: dict[Path, Path | None],
+    names: dict[int, str],
+    splits: dict[Path, Split],
+) -> None:
+    declared = frozenset(LabelClass(str(number), name) for number, name in names.items())
+    for photo, label in labels.items():
         split = next((splits[place] for place in (photo, *photo.parents) if place in splits), None)
         with listing.noting_problems(), explained(label, "YOLO"):
-            drawing = (
-                Drawing(photo.name, None, parse_yolo(read_text(label), names)) if label else None
+            drawing = None
+            if label:
+                drawing = Drawing(photo.name, None, parse_yolo(read_text(label), names))
+            listing.photos.append(
+                ListedPhoto(photo, label, drawing, split, tool="YOLO", declared=declared)
             )
-            listing.entries.append(Entry(photo, label, drawing, split))
-    return listing
 
 
 def _read_config(paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
@@ -65,6 +77,8 @@ def _read_splits(config_file: Path, config: dict[str, Any]) -> dict[Path, Split]
     splits: dict[Path, Split] = {}
     for split in SPLITS:
         given = config.get(split) or []
+        if split != "train" and given == config.get("train"):
+            continue  # Ultralytics demands a val split, so data without one repeats train.
         for written in given if isinstance(given, list) else [given]:
             places = [_locate(config_file.parent, f"{config.get('path', '')}/{written}")]
             if places[0] and places[0].is_file():
