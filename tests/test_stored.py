@@ -6,6 +6,7 @@ of `card` in those formats, with a correction, a failure and GPS, and without th
 """
 
 import csv
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -109,6 +110,11 @@ def join_another_card(stored, out, **options):
     return csda.segment(stored / "card", out, model=stored / "model", **options)
 
 
+def without_cvat_ids(path):
+    """Stored exports number their images from 0, and new ones do not."""
+    return re.sub(rb'<image id="-?\d+"', b"<image", path.read_bytes())
+
+
 @pytest.mark.parametrize("name", ["out-1", "out-2"])
 def test_stored_results_stay_whole_without_their_card(stored, name):
     out = stored / name
@@ -117,12 +123,12 @@ def test_stored_results_stay_whole_without_their_card(stored, name):
         ["coco/annotations/instances_default.json", "cvat/annotations.xml"],
     )
     files = [*out.glob("masks/**/*.png"), *out.glob("cutout/**/*.jpg"), *map(out.joinpath, exports)]
-    before = [path.read_bytes() for path in files]
+    before = [without_cvat_ids(path) for path in files]
     summary = join_another_card(stored, out)
     assert (summary.segmented, summary.corrected, summary.edited) == (1, 1, [])
     assert [row for row in table_of(out) if row[0] != "0001.jpg"] == table
     assert table[1][8:] == ["-53.5", "8.0", "103.0", "2026-05-01T10:00:03"]
-    assert [path.read_bytes() for path in files] == before
+    assert [without_cvat_ids(path) for path in files] == before
     assert "empty.jpg" in (out / "report.html").read_text()
     assert not (out / "earlier").exists()
 

@@ -77,6 +77,17 @@ def test_what_is_in_front_or_only_partly_on_the_blade_hides_it(read, name, box):
     assert np.array_equal(label, filled(BLADE) > filled(box))
 
 
+@pytest.mark.parametrize("slip", ["blade.", "BLADE", "\uff42lade"])
+def test_a_slip_of_case_or_punctuation_is_the_same_class(read, slip):
+    assert np.array_equal(read({"blade": BLADE, slip: BESIDE})[0], filled(BLADE, BESIDE))
+
+
+@pytest.mark.parametrize("name", ["blades", "blade_2", "balde"])
+def test_a_class_that_resembles_blade_is_not_dropped_silently(read, caplog, name):
+    assert np.array_equal(read({"blade": BLADE, name: BESIDE})[0], filled(BLADE))
+    assert name in caplog.text.partition("count as background")[2]
+
+
 def test_a_class_that_surrounds_the_blade_is_not_within_it(read):
     label, _ = read({"Himmel": (0, 0, 80, 60), "blade": INSIDE})
     assert np.array_equal(label, filled(INSIDE))

@@ -202,6 +202,40 @@ def test_labels_that_are_left_out_are_named(tmp_path, caplog, files, named):
     assert sentence in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("class_names.txt", "# classes\nbackground\nblade\n\ntower\n"),
+        ("_classes.csv", "Site 4;\nClass;Pixel Value\nbackground;0\n;\nblade;1\ntower;2"),
+    ],
+)
+def test_a_list_of_classes_may_have_a_title(tmp_path, name, text):
+    mask = MASK + 2 * (mask_of("valid") > MASK).astype(np.uint8)
+    write(tmp_path, {"images/a.jpg": PHOTO, "masks/a.png": mask, name: text})
+    assert np.array_equal(load_dataset(tmp_path).examples[0].read_label(), MASK)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("class_names.txt", "tower\nblade", "put background before tower"),
+        ("labelmap.txt", "Labels\nbackground:0,0,0::\nblade:9,0,0::", "'Labels' is not name:r"),
+    ],
+)
+def test_a_list_that_would_shift_the_classes_is_refused(tmp_path, name, text, cause):
+    write(tmp_path, {"images/a.jpg": PHOTO, "masks/a.png": MASK + 1, name: text})
+    with pytest.raises(DataError, match=cause):
+        load_dataset(tmp_path)
+
+
+def test_yolos_validation_key_is_val_and_a_val_that_repeats_train_is_none(tmp_path, caplog):
+    write(tmp_path, {"images/x/a.jpg": PHOTO, "labels/x/a.txt": yolo("train")})
+    for keys, split in (("validation: images", "val"), ("train: images\nval: images", "train")):
+        write(tmp_path, {"data.yaml": f"{keys}\nnames: [hub, blade]"})
+        assert load_dataset(tmp_path).examples[0].split == split
+    assert "left out" not in caplog.text
+
+
 def test_lists_of_classes_that_disagree_are_a_problem(tmp_path):
     write_layout(tmp_path, "roboflow masks")
     write(tmp_path, {"valid/_classes.csv": "Pixel Value, Class\n0, background\n1, blade\n2, sky"})
@@ -320,7 +354,7 @@ def test_labels_are_read_in_the_upright_frame_from_the_header_alone(tmp_path, mo
     exif = Image.Exif()
     exif[0x0112] = 6
     Image.new("RGB", (30, 40)).save(tmp_path / "a.jpg", exif=exif)
-    monkeypatch.delattr(decode, "_decode_jpeg")
+    monkeypatch.delattr(decode, "decode_jpeg")
     dataset = load_dataset(tmp_path)
     assert np.array_equal(dataset.examples[0].read_label(), MASK)
     assert dataset.rotated == ("a.jpg",)

@@ -29,6 +29,10 @@ class LabelReader:
     masks: MaskReader | None
     shapes: Roles | None
 
+    @property
+    def roles(self) -> list[Roles]:
+        return [roles for roles in (self.masks and self.masks.roles, self.shapes) if roles]
+
     def describe(self) -> str:
         parts = [f"{self.masks.storage}, {self.masks.roles.describe()}"] if self.masks else []
         if self.shapes:
@@ -63,6 +67,12 @@ def settle_labels(
     # Where a label's classes are settled beforehand, it is known to mean "no blade".
     if all(one.listed.blade is None for one in opened):
         _refuse_without_blade(reader)
+    alike = {found for roles in reader.roles for found in roles.background if found.resembles_blade}
+    if alike and not options.foreground:
+        log.warning(
+            "These classes count as background: %s. If they are blade, name them in --foreground.",
+            list_classes(alike),
+        )
     return reader
 
 
@@ -100,10 +110,9 @@ def _check_areas(
 
 
 def _refuse_without_blade(reader: LabelReader) -> None:
-    roles = [found for found in (reader.masks and reader.masks.roles, reader.shapes) if found]
-    if any(found.blade for found in roles):
+    if any(roles.blade for roles in reader.roles):
         return
-    if present := {label for found in roles for label in found.present if label.is_object}:
+    if present := {found for roles in reader.roles for found in roles.background}:
         raise DataError(
             f"No label has a blade pixel. They hold only: {list_classes(present)}. "
             "If that is the blade, give its name to --foreground."

@@ -2,7 +2,9 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from csda.errors import DataError, name_some
@@ -25,6 +27,7 @@ DAMAGE_WORDS = frozenset(
 )
 
 _LISTED_CLASSES = 30
+_ALIKE = 0.8
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +45,8 @@ class LabelClass(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What tells classes apart: ids differ from file to file, and letter case is a slip."""
-        return (self.name.strip() or self.value).casefold()
+        """What tells classes apart: the name where there is one, since ids differ between files."""
+        return _as_key(self.name) or self.value
 
     @property
     def is_object(self) -> bool:
@@ -53,6 +56,12 @@ class LabelClass(NamedTuple):
     def names_other_object(self) -> bool:
         words = _words(self.name)
         return bool(words & OTHER_OBJECTS) and BLADE_NAME not in words
+
+    @property
+    def resembles_blade(self) -> bool:
+        """Such as `blades`, `blade_2` or `balde`."""
+        is_alike = SequenceMatcher(a=self.key, b=BLADE_NAME).ratio() >= _ALIKE
+        return (is_alike or BLADE_NAME in self.key) and not self.names_damage
 
     @property
     def names_damage(self) -> bool:
@@ -86,10 +95,10 @@ def choose_foreground(
 
 def split_foreground(foreground: str | None, known: Iterable[LabelClass] = ()) -> list[str]:
     """The names and values in `--foreground`, as keys. A known name may hold a comma."""
-    whole = (foreground or "").strip().casefold()
+    whole = _as_key(foreground or "")
     if _named(known, [whole]):
         return [whole]
-    return [word.strip() for word in whole.split(",") if word.strip()]
+    return [key for word in whole.split(",") if (key := _as_key(word))]
 
 
 def list_classes(classes: Iterable[LabelClass]) -> str:
@@ -132,6 +141,11 @@ def _choose_as_asked(
 
 def _named(classes: Iterable[LabelClass], keys: Collection[str]) -> set[LabelClass]:
     return {found for found in classes if found.name and found.key in keys}
+
+
+def _as_key(name: str) -> str:
+    """Without the differences that are slips of typing."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" \t\n.,;")
 
 
 def _words(name: str) -> set[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from csda.choices import MaskEncoding
+from csda.errors import DataError
 from csda.labels.classes import (
     BLADE,
     VOID,
@@ -71,6 +72,7 @@ def settle_encoding(
         codes = {full} if has_blade else set()
     else:
         codes = {code for mask in masks.values() for code in mask.codes}
+    _refuse_shifted_names(names, codes)
     names = _with_white_named(names, codes)
     classes = {code: LabelClass(code_to_text(code), names.get(code, "")) for code in codes}
     void = {found for found in classes.values() if found.key in VOID_NAMES}
@@ -96,6 +98,15 @@ def _full_colour(masks: Surveys, stated: MaskEncoding) -> int | None:
     if stated == "auto":
         return settle_softness(masks)
     return None if stated == "classes" else WHITE
+
+
+def _refuse_shifted_names(names: Mapping[int, str], codes: set[int]) -> None:
+    """A list that leaves out the background gives every class the name of the next."""
+    if 0 in names and LabelClass(name=names[0]).is_object and max(names) + 1 in codes:
+        raise DataError(
+            f"The masks hold class {max(names) + 1}, but the list of classes ends at {max(names)}. "
+            f"It counts from 0, so put background before {names[0]}."
+        )
 
 
 def _with_white_named(names: Mapping[int, str], codes: set[int]) -> Mapping[int, str]:

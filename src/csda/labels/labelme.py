@@ -60,6 +60,8 @@ def mask_to_labelme(mask: np.ndarray, photo: str) -> dict[str, Any]:
 
 
 def _parse_shape(shape: dict[str, Any]) -> Shape:
+    if shape["label"] in (None, ""):
+        raise ValueError("a shape has no label")
     label = LabelClass(name=str(shape["label"]))
     kind = (shape.get("shape_type") or "polygon").strip().lower()
     points = as_points(shape["points"])

@@ -19,13 +19,17 @@ class Roles:
     damage: frozenset[LabelClass] = frozenset()
     void: frozenset[LabelClass] = frozenset()
 
+    @property
+    def background(self) -> set[LabelClass]:
+        """The objects that are labelled, and are no blade."""
+        return {found for found in self.present - self.blade - self.damage if found.is_object}
+
     def describe(self) -> str:
-        others = {found for found in self.present - self.blade - self.damage if found.is_object}
         parts = [f"blade is {list_classes(self.blade) or 'in none'}"]
         if self.damage:
             parts.append(f"blade also {list_classes(self.damage)}, for lying within blades")
-        if others:
-            parts.append(f"background also {list_classes(others)}")
+        if self.background:
+            parts.append(f"background also {list_classes(self.background)}")
         if self.void:
             parts.append(f"left out {list_classes(self.void)}")
         return "; ".join(parts)

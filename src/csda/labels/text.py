@@ -31,6 +31,11 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
+def read_lines(path: Path) -> list[str]:
+    """A file's lines that are not blank, without the spaces around them."""
+    return [line.strip() for line in read_text(path).split("\n") if line.strip()]
+
+
 @contextmanager
 def explained(path: object, kind: str) -> Iterator[None]:
     """Turn whatever a malformed file raises into an error that names the file."""

@@ -1,21 +1,16 @@
 """`manifest.csv`: a row a photo, with `image`, `mask` and optional `site` and `split`."""
 
-import csv
-import io
 import os
-from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from csda.datasets.folders import name_to_split
 from csda.datasets.layouts.listing import ListedPhoto, Listing, fold
 from csda.errors import DataError
 from csda.labels.class_names import read_mask_names
-from csda.labels.text import explained, read_text
+from csda.labels.table import read_table
+from csda.labels.text import explained
 
 MANIFEST = "manifest.csv"
-
-_COLUMNS = ("image", "mask", "site", "split")
-_TITLE_LINES = 50
 
 
 def list_manifest(path: Path) -> Listing:
@@ -23,7 +18,7 @@ def list_manifest(path: Path) -> Listing:
     files = _Files(path.parent)
     sites: dict[str, str] = {}
     with explained(path, "CSV"):
-        for line, row in _rows(path):
+        for line, row in read_table(path, ("image", "mask"), ("site", "split")):
             with listing.noting_problems():
                 where = f"{path}, line {line}"
                 photo = files.locate(row["image"], f"{where}: the photo")
@@ -36,32 +31,6 @@ def list_manifest(path: Path) -> Listing:
                 site = sites.setdefault(fold(row["site"]), row["site"])
                 listing.photos.append(ListedPhoto(photo, mask, split=split, site=site))
     return listing
-
-
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    text = read_text(path)
-    start, delimiter, header = _find_header(path, text)
-    if repeated := [column for column in _COLUMNS if header.count(column) > 1]:
-        raise DataError(f"{path} has two columns named {repeated[0]}. Remove one.")
-    lines = io.StringIO(text.split("\n", start)[-1])
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    next(reader)
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        row = dict.fromkeys(_COLUMNS, "") | dict(zip(header, cells, strict=False))
-        if any(row[column] for column in _COLUMNS) and row["image"].lower() != "image":
-            yield start + reader.line_num, row
-
-
-def _find_header(path: Path, text: str) -> tuple[int, str, list[str]]:
-    """The header's line, and the delimiter under which it names our columns."""
-    for number, line in enumerate(text.split("\n", _TITLE_LINES)[:_TITLE_LINES]):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            header = [cell.strip().lower() for cell in cells]
-            if "image" in header and "mask" in header:
-                return number, delimiter, header
-    raise DataError(f"{path} has no header row with the columns image and mask.")
 
 
 class _Files:

@@ -6,8 +6,8 @@ from csda.datasets.example import Split
 from csda.datasets.folders import PHOTO_FOLDERS, name_to_split
 from csda.datasets.layouts.listing import ListedPhoto, Listing, fold
 from csda.datasets.layouts.pairing import below_folder, by_inner_name, pair_by_name
-from csda.labels.class_names import parse_lines, read_mask_names
-from csda.labels.text import read_text
+from csda.labels.class_names import read_mask_names
+from csda.labels.text import read_lines
 from csda.photos.find import Search
 
 _MASK_FOLDERS = (
@@ -58,7 +58,7 @@ def _read_image_sets(home: Path, splits: dict[str, Split], listing: Listing) -> 
     """Add VOC's lists of the photos in each split."""
     for path in sorted(home.glob("ImageSets/Segmentation/*.txt")):
         if split := name_to_split(path.stem):
-            for name in parse_lines(read_text(path)).values():
+            for name in read_lines(path):
                 first = splits.setdefault(_key(home / "JPEGImages" / name), split)
                 if first != split:
                     listing.problems.append(f"{path} lists {name}, which is also in {first}.")

@@ -6,14 +6,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from csda.datasets.example import SPLITS, Split
-from csda.datasets.folders import PHOTO_FOLDERS
+from csda.datasets.folders import PHOTO_FOLDERS, name_to_split
 from csda.datasets.layouts.listing import ListedPhoto, Listing
 from csda.datasets.layouts.pairing import by_inner_name, pair_by_name
 from csda.errors import DataError
-from csda.labels.class_names import parse_lines
+from csda.labels.class_names import read_name_list
 from csda.labels.classes import LabelClass
 from csda.labels.drawing import Drawing
-from csda.labels.text import explained, read_text
+from csda.labels.text import explained, read_lines, read_text
 from csda.labels.yolo import parse_yolo, parse_yolo_config
 from csda.photos.find import Search
 
@@ -36,7 +36,7 @@ def list_yolo(search: Search, config_file: Path | None = None) -> list[Listing]:
         config_file, config = _read_config([config_file] if config_file else yamls)
         names = config.get("names", {})
         if class_lists and not names:
-            names = parse_lines(read_text(search.root / class_lists[0]))
+            names = read_name_list(search.root / class_lists[0])
         splits = _read_splits(config_file, config) if config_file else {}
         photos = by_inner_name(search.root, search.photos, PHOTO_FOLDERS)
         _add_photos(listing, pair_by_name(photos, labels, listing), names, splits)
@@ -75,14 +75,15 @@ def _read_config(paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
 def _read_splits(config_file: Path, config: dict[str, Any]) -> dict[Path, Split]:
     """Splits by folder or by photo. Each is given as folders, or as text files of photos."""
     splits: dict[Path, Split] = {}
+    by_split = {name_to_split(key): value for key, value in config.items()}
     for split in SPLITS:
-        given = config.get(split) or []
-        if split != "train" and given == config.get("train"):
+        given = by_split.get(split) or []
+        if split != "train" and given == by_split.get("train"):
             continue  # Ultralytics demands a val split, so data without one repeats train.
         for written in given if isinstance(given, list) else [given]:
             places = [_locate(config_file.parent, f"{config.get('path', '')}/{written}")]
             if places[0] and places[0].is_file():
-                lines = parse_lines(read_text(places[0])).values()
+                lines = read_lines(places[0])
                 places = [_locate(places[0].parent, line) for line in lines]
             if None in places:
                 log.warning("%s: some or all of %s does not exist.", config_file.name, written)
