@@ -330,6 +330,11 @@ def test_a_review_folder_beside_other_labels_is_named_or_read(
         assert np.array_equal(labels["T01/a.jpg"], BOX)
 
 
+def test_cvats_file_declares_the_labels_that_it_uses(cvat_folder):
+    names = ElementTree.parse(cvat_folder / "annotations.xml").iterfind("meta//label/name")
+    assert [name.text for name in names] == ["blade", "csda-review"]
+
+
 def test_no_id_that_cvat_gets_is_a_frame_number(results, folder):
     for worst in (1, 3):
         csda.review(results, folder, worst=worst, format="cvat")

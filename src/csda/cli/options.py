@@ -15,11 +15,11 @@ Model = Annotated[
 Edges = Annotated[choices.Edges, Option(help="fine refines the edge from the full-size photo.")]
 Device = Annotated[choices.Device, Option(help="Where the network runs.")]
 Foreground = Annotated[
-    str | None, Option(metavar="CLASS", help="The blade's class, by value or name, among several.")
+    str | None, Option(metavar="CLASS", help="The blade's classes, by name or value.")
 ]
 Unlabelled = Annotated[choices.Unlabelled, Option(help="What a photo without a label means.")]
 SiteLevel = Annotated[
-    int, Option(metavar="N", min=1, help="Which folder below the photo root names the site.")
+    int, Option(metavar="N", min=1, help="How many folders below images/ name the site.")
 ]
 MaskEncoding = Annotated[
     choices.MaskEncoding, Option(help="How mask images mark the blade. auto goes by their values.")

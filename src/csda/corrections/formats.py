@@ -25,7 +25,7 @@ from csda.datasets.detect import list_data
 from csda.errors import DataError
 from csda.files import write_atomic, write_json
 from csda.labels.classes import BLADE_NAME, LabelClass
-from csda.labels.cvat import cvat_text, image_id, outlines_to_cvat, parse_cvat
+from csda.labels.cvat import cvat_text, declare_labels, image_id, outlines_to_cvat, parse_cvat
 from csda.labels.labelme import mask_to_labelme, parse_labelme
 from csda.labels.outlines import mask_to_outlines
 from csda.labels.text import explained, read_text
@@ -121,6 +121,7 @@ def read_annotations(folder: Path) -> Element:
 def write_annotations(folder: Path, root: Element) -> None:
     for number, image in enumerate(root.iterfind("image")):
         image.set("id", image_id(number))
+    declare_labels(root)
     write_atomic(folder / ANNOTATIONS, cvat_text(root))
 
 

@@ -60,8 +60,7 @@ def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -
     """The text of `annotations.xml`, from each photo's name, size and `mask_to_outlines`."""
     root = Element("annotations")
     SubElement(root, "version").text = "1.1"
-    labels = SubElement(SubElement(SubElement(root, "meta"), "task"), "labels")
-    SubElement(SubElement(labels, "label"), "name").text = BLADE_NAME
+    declare_labels(root)
     for number, (name, (width, height), outlines) in enumerate(photos):
         name = re.sub(r"[\x00-\x1f\ud800-\udfff]", "?", name)  # XML has no way to write these.
         image = SubElement(
@@ -79,6 +78,16 @@ def outlines_to_cvat(photos: Iterable[tuple[str, Size, Sequence[np.ndarray]]]) -
                 z_order="0",
             )
     return cvat_text(root)
+
+
+def declare_labels(root: Element) -> None:
+    """List the blade and every label in use at the top, without which Datumaro refuses the file."""
+    labels = root.find("meta//labels")
+    if labels is None:
+        labels = SubElement(SubElement(SubElement(root, "meta"), "task"), "labels")
+    used = {BLADE_NAME, *(element.attrib["label"] for element in root.iterfind("image/*[@label]"))}
+    for name in sorted(used - {label.findtext("name") for label in labels}):
+        SubElement(SubElement(labels, "label"), "name").text = name
 
 
 def add_mask(image: Element, label: str, mask: np.ndarray) -> None:
