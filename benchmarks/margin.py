@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--model")
     arguments = parser.parse_args()
     segmenter = Segmenter(arguments.model)
-    examples = assign_splits([load_dataset(arguments.data)], hold_out_test=True)
+    examples = assign_splits([load_dataset(arguments.data)])
     photos = [edge_distances(segmenter, example) for example in examples if example.split == "val"]
     pooled = np.concatenate(photos)
 

@@ -8,7 +8,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from csda.cli import app
-from csda.commands.check import Copy, SiteSummary, check
+from csda.commands.check import check
+from csda.datasets.census import Copy, SiteSummary
 from csda.errors import OutputError
 
 

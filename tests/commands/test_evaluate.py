@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
+from PIL.ImageFilter import BLUR
 
 import csda
 from csda.errors import DataError
@@ -17,6 +18,18 @@ def test_a_models_masks_score_as_the_model_does(scenes, tmp_path):
     assert from_masks == csda.evaluate(scenes, tmp_path / "b")
     assert from_masks == json.loads((tmp_path / "b/metrics.json").read_text())
     assert [site["photos"] for site in from_masks["sites"].values()] == [6, 6, 6]
+
+
+def test_soft_masks_are_cut_at_half_even_where_they_are_all_faint(scenes, tmp_path):
+    data = shutil.copytree(scenes, tmp_path / "data")
+    Image.new("L", (192, 128)).save(data / "masks/site-1/0001.png")
+    faint = np.random.default_rng(0).integers(0, 4, (128, 192), np.uint8)
+    for path in shutil.copytree(data / "masks", tmp_path / "soft").glob("*/*.png"):
+        is_blade = np.asarray(Image.open(path)) > 0
+        Image.fromarray(np.where(is_blade, 140 + 30 * faint, faint)).filter(BLUR).save(path)
+    csda.evaluate(data, tmp_path / "out", masks=tmp_path / "soft")
+    first = next(csv.DictReader((tmp_path / "out/photos.csv").read_text().splitlines()))
+    assert (first["photo"], float(first["iou"])) == ("site-1/0001.jpg", 1)
 
 
 def test_the_true_masks_score_one(scenes, tmp_path):

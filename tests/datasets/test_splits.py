@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from csda.datasets.example import Dataset, Example
@@ -24,19 +24,25 @@ def sign(examples, copies=()):
     return {photo: np.random.default_rng(seed).bytes(72).hex() for photo, seed in seeds.items()}
 
 
-def assign(examples, hold_out_test=True, copies=()):
+def assign(examples, adapting=False, copies=()):
     datasets = [Dataset(tuple(examples), Path())]
-    return assign_splits(datasets, hold_out_test=hold_out_test, signatures=sign(examples, copies))
+    return assign_splits(datasets, adapting=adapting, signatures=sign(examples, copies))
 
 
 @given(st.lists(st.integers(1, 30), min_size=2, max_size=8), st.booleans())
-def test_whole_sites_are_held_out_whatever_the_order(counts, hold_out_test):
+def test_whole_sites_are_held_out_whatever_the_order(counts, adapting):
+    assume(len(counts) > 2 or not adapting)
     examples = [e for number, count in enumerate(counts) for e in site(f"s{number}", count)]
-    assigned = assign(examples, hold_out_test)
-    expected = {"train", "val", "test"} if hold_out_test and len(counts) > 2 else {"train", "val"}
+    assigned = assign(examples, adapting)
+    expected = {"train", "val", "test"} if not adapting and len(counts) > 2 else {"train", "val"}
     assert {example.split for example in assigned} == expected
     assert len({(example.site, example.split) for example in assigned}) == len(counts)
-    assert assign(examples[::-1], hold_out_test) == assigned[::-1]
+    assert assign(examples[::-1], adapting) == assigned[::-1]
+
+
+def test_adapting_to_two_sites_learns_from_both():
+    assigned = assign(site("a", 20) + site("b", 4), adapting=True, copies=[("b/3", "b/0")])
+    assert [e.name for e in assigned if e.split == "val"] == ["a/17", "a/18", "a/19", "b/2"]
 
 
 def test_many_small_sites_give_fifteen_percent_each_and_are_named(caplog):

@@ -67,7 +67,7 @@ def compare(
     """
     plan, out = Study() if study is None else read_study(Path(study)), Path(out)
     runs, options = plan_runs(plan), DataOptions(foreground, unlabelled, site_level, mask_encoding)
-    examples = assign_splits([load_data(Path(data), options, progress)], hold_out_test=True)
+    examples = assign_splits([load_data(Path(data), options, progress)])
     reading: dict[str, Any] = asdict(options) | {"progress": progress}
 
     def train_run(settings: Settings, model: Path) -> None:

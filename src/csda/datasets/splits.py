@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def assign_splits(
     datasets: Sequence[Dataset],
     *,
-    hold_out_test: bool,
+    adapting: bool = False,
     signatures: Mapping[Path, str] | None = None,
 ) -> list[Example]:
     """All examples of all the data sets, in order, each with a split.
@@ -33,6 +33,8 @@ def assign_splits(
     where none is named and there are three sites or more.
 
     Args:
+        adapting: The model is to learn these very sites. So none is held out for test, and of
+            only two, neither is held out whole.
         signatures: By photo. Without them, the photos are decoded if anything is held out.
     """
     examples = _follow_sites([example for dataset in datasets for example in dataset.examples])
@@ -50,9 +52,13 @@ def assign_splits(
         signed = [signatures[example.photo] for example in pool]
     else:
         signed = list(map_in_threads(lambda example: photo_signature(Photo(example.photo)), pool))
-    held = _hold_out(
-        pool, near_pairs(signed, limit=_LINKS_A_PHOTO), hold_out_test and "test" not in named
-    )
+    copies = near_pairs(signed, limit=_LINKS_A_PHOTO)
+    same_site = [(i - 1, i) for i in range(1, len(pool)) if pool[i - 1].site == pool[i].site]
+    groups = _connect(len(pool), [*same_site, *copies])
+    if len(groups) == 1 or (adapting and len(groups) == 2 and len(pool) > 2):
+        held = _hold_out_neighbours(pool, groups, copies)
+    else:
+        held = _hold_out_sites(pool, groups, with_test=not adapting and "test" not in named)
     return [replace(example, split=held.get(example.photo, example.split)) for example in examples]
 
 
@@ -71,20 +77,28 @@ def _follow_sites(examples: list[Example]) -> list[Example]:
     ]
 
 
-def _hold_out(
-    pool: list[Example], copies: list[tuple[int, int]], with_test: bool
+def _hold_out_neighbours(
+    pool: list[Example], groups: list[list[int]], copies: list[tuple[int, int]]
 ) -> dict[Path, Split]:
-    same_site = [(i - 1, i) for i in range(1, len(pool)) if pool[i - 1].site == pool[i].site]
-    groups = _connect(len(pool), [*same_site, *copies])
+    """Some of each group of sites. No copy links two groups."""
+    held: dict[Path, Split] = {}
+    for group in (group for group in groups if len(group) > 1):
+        place = {index: at for at, index in enumerate(group)}
+        inside = [(place[first], place[second]) for first, second in copies if first in place]
+        run = _choose_run(len(group), inside, max(1, round(HELD_OUT_SHARE * len(group))))
+        held |= {pool[group[at]].photo: "val" for at in run}
+    log.warning(
+        "No whole site can be spared, so val is %d neighbouring photos from the training sites. "
+        "Its score is optimistic. Label another site, or name sites with --site-level.",
+        len(held),
+    )
+    return held
+
+
+def _hold_out_sites(
+    pool: list[Example], groups: list[list[int]], with_test: bool
+) -> dict[Path, Split]:
     target = HELD_OUT_SHARE * len(pool)
-    if len(groups) == 1:
-        run = _choose_run(len(pool), copies, max(1, round(target)))
-        log.warning(
-            "No whole site can be held out, so val is %d neighbouring photos from a training site. "
-            "Its score is optimistic. Label a second site, or name sites with --site-level.",
-            len(run),
-        )
-        return {pool[index].photo: "val" for index in run}
     groups.sort(key=lambda group: fingerprint(pool[group[0]].site.encode(errors="replace")))
     wanted: list[Split] = ["val", "test"] if with_test and len(groups) > 2 else ["val"]
     held: dict[Path, Split] = {}

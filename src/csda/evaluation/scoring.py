@@ -13,7 +13,7 @@ from csda.errors import DataError, PhotoError, check_choice, name_some
 from csda.evaluation.metrics import ScoredPhoto, mark_seen
 from csda.evaluation.scores import count_pixels
 from csda.inference.segmenter import Segmenter
-from csda.labels.masks import read_prediction
+from csda.labels.masks import prediction_reader
 from csda.model.folder import SeenPhoto
 from csda.photos.find import find_photos
 from csda.progress import Progress
@@ -31,15 +31,15 @@ class ModelScorer:
         return ScoredPhoto(example, counts, result.confidence, seen), result.mask
 
 
-@dataclass(frozen=True)
 class MaskScorer:
     """`files` has each example's mask, by the example's name."""
 
-    files: Mapping[str, Path]
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        self._files, self._read = files, prediction_reader(list(files.values()))
 
     def __call__(self, example: Example, label: np.ndarray) -> tuple[ScoredPhoto, np.ndarray]:
         try:
-            found = read_prediction(file := self.files[example.name])
+            found = self._read(file := self._files[example.name])
         except DataError as error:
             # The cause goes into the report, which names none of the user's folders.
             raise DataError(str(error).replace(str(file), "its mask")) from None
@@ -60,7 +60,7 @@ def select_split(dataset: Dataset, split: SplitChoice | None) -> Sequence[Exampl
     if split == "all":
         return examples
     if split not in named:
-        examples = assign_splits([dataset], hold_out_test=True)
+        examples = assign_splits([dataset])
     if chosen := [example for example in examples if example.split == split]:
         return chosen
     raise DataError(f"The data has no {split} split. Choose another with --split.")

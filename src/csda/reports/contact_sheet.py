@@ -2,7 +2,9 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from itertools import zip_longest
 
 import cv2
 import numpy as np
@@ -10,10 +12,13 @@ from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from csda.datasets.example import BLADE, VOID, Example
+from csda.files import fingerprint
 from csda.photos.decode import Photo
+from csda.threads import map_in_threads
 
 TILES_A_SHEET = 48
 
+_SHOWN = 2 * TILES_A_SHEET
 _COLUMNS = 8
 _SIDE = 240
 _GAP = 6
@@ -51,3 +56,21 @@ def contact_sheet(tiles: Sequence[tuple[np.ndarray, str, str]]) -> bytes:
     content = io.BytesIO()
     sheet.save(content, "JPEG", quality=90)
     return content.getvalue()
+
+
+def contact_sheets(examples: Sequence[Example], rotated: Container[str]) -> Iterator[bytes]:
+    """Show every rotated photo, then a sample of the others that takes from each site in turn."""
+    by_site = defaultdict(list)
+    for example in sorted(examples, key=lambda e: fingerprint(e.name.encode(errors="replace"))):
+        if example.name not in rotated:
+            by_site[example.site].append(example)
+    sample = [example for turn in zip_longest(*by_site.values()) for example in turn if example]
+    shown = [example for example in examples if example.name in rotated]
+    shown += sorted(sample[:_SHOWN], key=lambda example: example.name)
+    for start in range(0, len(shown), TILES_A_SHEET):
+        page = shown[start : start + TILES_A_SHEET]
+        tiles = [
+            (tile, e.name, (e.split or "no split") + ", turned by EXIF" * (e.name in rotated))
+            for e, tile in zip(page, map_in_threads(overlay_tile, page), strict=True)
+        ]
+        yield contact_sheet(tiles)

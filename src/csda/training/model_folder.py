@@ -70,7 +70,7 @@ class Training:
         everything = [example for dataset in datasets for example in dataset.examples]
         stored = store_photos(everything, place, self.settings, progress)
         signatures = {path: photo.seen.signature for path, photo in stored.items()}
-        examples = assign_splits(datasets, hold_out_test=self.start is None, signatures=signatures)
+        examples = assign_splits(datasets, adapting=self.start is not None, signatures=signatures)
         examples = without_leaks(examples, signatures)
         train, val = (
             [stored[example.photo] for example in examples if example.split == split]
