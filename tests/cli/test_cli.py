@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from csda.cli import app, expand_wildcards
 from csda.cli.terminal import running
 from tests.platforms import needs_training
+from tests.videos import write_video
 
 
 def csda(*arguments):
@@ -87,6 +88,16 @@ def test_odd_exif_prints_no_python_warning(scenes, tmp_path):
         photo.save(tmp_path / "a.jpg", exif=b"Exif\0\0MM\0*\0\0\0\x08\0\x05")
     result = without([], "segment", tmp_path / "a.jpg", "-o", tmp_path / "out")
     assert (result.returncode, "Warning" in result.stderr) == (0, False)
+
+
+def test_a_damaged_video_prints_no_lines_of_opencv_or_ffmpeg(quick_model, tmp_path):
+    write_video(video := tmp_path / "card/cut.avi")
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    (tmp_path / "card/empty.mp4").touch()
+    options = "-o", tmp_path / "out", "--model", quick_model, "--video-every", "1"
+    result = without([], "segment", tmp_path / "card", *options)
+    assert (result.returncode, result.stderr.count("Failed: ")) == (1, 2)
+    assert "[" not in result.stdout + result.stderr
 
 
 def test_a_log_file_gets_a_line_of_progress_every_half_minute(monkeypatch, capsys):

@@ -15,6 +15,7 @@ from csda.cli import app
 from csda.inference.runs import Runs
 from csda.labels.masks import read_prediction
 from csda.model.folder import read_config
+from tests.platforms import needs_training
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -64,6 +65,7 @@ def mend_eight_photos(invitation):
 
 
 def test_the_tutorial_runs_with_the_bundled_model(tmp_path, monkeypatch):
+    needs_training()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("csda.commands.demo.PHOTO_SIZE", (192, 128))
     monkeypatch.setattr("webbrowser.open", mend_eight_photos)

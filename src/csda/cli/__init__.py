@@ -63,6 +63,8 @@ def expand_wildcards(arguments: list[str]) -> list[str]:
 def main() -> None:
     # The commands run a photo a core, so OpenCV's own threads would only get in the way.
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    # Its warnings about a damaged file say less than our own message.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     # Given no arguments, Typer would expand them itself on Windows, those of --exclude too.
     arguments = expand_wildcards(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]
     app(arguments, prog_name="csda")

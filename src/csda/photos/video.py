@@ -94,9 +94,8 @@ class _Reader:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
-    # Left alone, FFmpeg and OpenCV print lines of their own for each damaged frame.
+    # Left alone, FFmpeg prints lines of its own for each damaged frame.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     # Absolute, so that FFmpeg takes no name for an address, and bytes, since it may be no Unicode.
     video = cv2.VideoCapture(cast(str, os.fsencode(path.absolute())), cv2.CAP_FFMPEG)
     try:
