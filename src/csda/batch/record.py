@@ -69,7 +69,7 @@ class Record:
         self._seen: int | None = None
         with self._explained():
             self._database = sqlite3.connect(
-                path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+                path or ":memory:", timeout=_PATIENCE, isolation_level=None, check_same_thread=False
             )
             if path is None:
                 self._database.executescript(_SCHEMA)

@@ -14,6 +14,7 @@ from csda.labels.drawing import Drawing, LabelFile, Shape, as_points, as_size, b
 from csda.labels.outlines import mask_to_outlines
 from csda.labels.patch import EMPTY, Patch, box_around, pull_in
 from csda.labels.rle import mask_to_rle
+from csda.photos.image_file import open_header
 from csda.photos.sizes import Size
 
 _WITHOUT_AREA = ("line", "linestrip", "point", "points")
@@ -66,7 +67,7 @@ def _parse_shape(shape: dict[str, Any]) -> Shape:
     kind = (shape.get("shape_type") or "polygon").strip().lower()
     points = as_points(shape["points"])
     if kind == "mask":
-        with Image.open(io.BytesIO(base64.b64decode(shape["mask"])), formats=["PNG"]) as patch:
+        with open_header(io.BytesIO(base64.b64decode(shape["mask"]))) as patch:
             pixels = np.asarray(patch.convert("L")) > 0
         left, top = np.rint(points.min(axis=0)).astype(int).tolist()  # As LabelMe 7 rounds.
         return brushed(label, mask_to_rle(pixels), left, top)

@@ -58,7 +58,7 @@ def read_frame(path: Path) -> tuple[Size, int]:
 
 
 def open_header(file: str | os.PathLike[str] | IO[bytes]) -> Image.Image:
-    """An image whose pixels are not read yet. Call it while `explaining_errors`."""
+    """An image whose pixels are not read yet. It raises what Pillow does."""
     image = Image.open(file, formats=FORMATS)
     try:
         check_size(image.size)
