@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-import csda
 from csda.batch import moves
 from csda.batch.job import Job
 from csda.cli import app
@@ -274,33 +273,7 @@ def test_a_folder_run_again_keeps_its_place_after_a_move(crew, moved):
 
 def move(crew, name, to):
     (crew.folder / to).parent.mkdir(parents=True, exist_ok=True)
-    place = (crew.folder / name).rename(crew.folder / to)
-    if name == "out":
-        crew.out = place
-
-
-def test_an_out_that_moves_alone_still_knows_where_its_photos_are(crew):
-    crew.card("slot", {"a.jpg": 1, "b.jpg": 2})
-    crew.run("slot", save="labelme")
-    move(crew, "out", "disk/results/out")
-    assert csda.review(crew.out, crew.folder / "fixes").added == 2
-    (crew.folder / "slot/b.jpg").unlink()
-    crew.card("other", {"c.jpg": 3})
-    crew.run("other", prune=True)
-    assert list(crew.rows()) == ["a.jpg", "c.jpg"]
-    crew.run("slot", save="labelme")
-    way = json.loads((crew.out / "labelme/a.json").read_bytes())["imagePath"]
-    assert (crew.out / "labelme" / way).resolve() == crew.folder / "slot/a.jpg"
-
-
-def test_an_out_that_moves_does_not_take_other_photos_beside_it_for_its_own(crew):
-    crew.card("slot", {"a.jpg": 1})
-    crew.run("slot")
-    crew.photo("disk/slot/a.jpg", 2, clock=False)
-    move(crew, "out", "disk/out")
-    with pytest.raises(OutputError, match="another card"):
-        crew.run("disk/slot")
-    assert crew.run("slot").reused == 1
+    (crew.folder / name).rename(crew.folder / to)
 
 
 def test_an_out_that_is_copied_with_its_photos_follows_the_copies(make_crew, tmp_path):

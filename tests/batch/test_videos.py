@@ -56,15 +56,6 @@ def test_a_video_that_has_moved_keeps_its_frames(crew, given):
     assert list(crew.rows()) == frames()
 
 
-def test_a_video_is_not_pruned_because_out_has_moved(crew):
-    crew.run("card", video_every=1)
-    (crew.folder / "disk").mkdir()
-    crew.out = crew.out.rename(crew.folder / "disk/out")
-    crew.photo("other/b.jpg", 3)
-    crew.run("other", prune=True)
-    assert list(crew.rows()) == [*frames(), "b.jpg"]
-
-
 def test_a_video_in_a_folder_is_named_until_it_is_asked_for(crew):
     with pytest.raises(PhotoError, match=r"--video-every 1 to read T01/a\.mp4"):
         crew.run("card")

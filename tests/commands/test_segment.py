@@ -266,14 +266,13 @@ def test_a_full_disk_is_survived_by_the_same_command(run, out, monkeypatch, oper
     assert (contents(out / "masks"), rows(out)) == (masks, table)
 
 
-def test_gps_is_only_in_the_table_and_the_record_and_only_that_holds_a_path(run, out, tmp_path):
+def test_gps_is_only_in_the_table_and_the_record_and_no_file_holds_a_path(run, out, tmp_path):
     run()
     assert rows(out)["T01/a.jpg"]["time"] == "2026-05-01T10:00:00"
     files = contents(out)
     with_gps = {path.name for path, content in files.items() if b"-56.44" in content}
     assert with_gps == {"results.csv", "record.sqlite"}
-    with_path = {path.name for path, content in files.items() if tmp_path.name.encode() in content}
-    assert with_path == {"record.sqlite"}
+    assert not any(tmp_path.name.encode() in content for content in files.values())
 
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(run, tmp_path):

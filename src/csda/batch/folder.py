@@ -14,9 +14,8 @@ from csda.batch.moves import STAGING, make_moves, stage
 from csda.batch.names import RESULTS
 from csda.batch.png import mask_png
 from csda.batch.reader import LEDGER, FolderReader
-from csda.batch.record import LOCATION, MODEL_MASK, RECORD, Move
+from csda.batch.record import MODEL_MASK, RECORD, Move
 from csda.batch.row import Row
-from csda.batch.sources import update_sources
 from csda.batch.stamps import Stamp, examine
 from csda.batch.table import results_table
 from csda.batch.update import Outcome, Task, update_photo
@@ -92,9 +91,6 @@ class OutputFolder(FolderReader):
             remove_folder(self.path / STAGING)
             (self.path / STAGING).mkdir()
             try:
-                if former := self._former_path():
-                    with self._change():
-                        update_sources(self.record, former, self.path)
                 yield
             except BaseException:
                 with suppress(OSError, CsdaError):
@@ -173,7 +169,6 @@ class OutputFolder(FolderReader):
         with self.reading():
             yield moves
             self.record.set_moves(moves)
-            self.record.set_note(LOCATION, {"path": str(self._real_path)})
         make_moves(self.path, moves)
         self._made = moves
 

@@ -11,9 +11,8 @@ import numpy as np
 
 from csda.batch.masks import Correction, read_mask, unpack
 from csda.batch.png import mask_png
-from csda.batch.record import CORRECTION, LOCATION, MODEL_MASK, RECORD, Record
+from csda.batch.record import CORRECTION, MODEL_MASK, RECORD, Record
 from csda.batch.row import Row
-from csda.batch.sources import path_before_move
 from csda.batch.stamps import Stamp, State, examine, stamp_photo
 from csda.batch.update import Task
 from csda.errors import DataError, OutputError
@@ -36,7 +35,6 @@ class FolderReader:
     def __init__(self, path: Path) -> None:
         # Windows takes `..` off the text of a path, without following the links in it.
         self.path = path.resolve() if os.name == "nt" else path.absolute()
-        self._real_path = path.resolve()
         self.record = Record()
         self._has_read_ledger = False
 
@@ -148,16 +146,7 @@ class FolderReader:
 
     def _places(self, row: Row) -> tuple[str, ...]:
         """Where the photo's file may be, its source first."""
-        places = [self.path / row.source, self.path / row.copy]
-        if former := self._former_path():
-            places.append(path_before_move(former, row.source))
-        return tuple(map(str, places))
-
-    def _former_path(self) -> Path | None:
-        """Where the folder was when it was last changed, if it has moved since."""
-        with self.reading():
-            former = Path(self.record.note(LOCATION).get("path", ""))
-        return former if former.is_absolute() and former != self._real_path else None
+        return str(self.path / row.source), str(self.path / row.copy)
 
     def _open_record(self) -> None:
         in_memory, self.record = self.record, Record(self.path / RECORD)

@@ -29,8 +29,6 @@ SKIPPED = "skipped"
 """The note of files that were not read: by their name, "image" or "video"."""
 VIDEOS = "videos"
 """The note of videos that gave frames: a `videos.Video` by the name of each."""
-LOCATION = "location"
-"""The note of where the folder itself was when it was last changed, as "path"."""
 
 _SCHEMA = f"""
 CREATE TABLE rows (photo BLOB PRIMARY KEY, row TEXT NOT NULL);
