@@ -108,6 +108,7 @@ def scale(args: argparse.Namespace) -> None:
 def record(args: argparse.Namespace) -> None:
     """A finished folder of 10,000 photos, which is kept: the same run again, and one correction."""
     from csda.batch.folder import OutputFolder
+    from csda.reports.rows import record_report
 
     card = write_card(args.work, "640", 10_000, args.photos)
     for save in args.save:
@@ -117,7 +118,7 @@ def record(args: argparse.Namespace) -> None:
         again = [measure(*command)[0] for _ in range(5)]
         first, later = [], []
         for _ in range(5):
-            with OutputFolder(out) as folder:
+            with OutputFolder(out, record_report) as folder:
                 for times, mask in ((first, np.tri(640, dtype=bool)), (later, None)):
                     start = time.perf_counter()
                     folder.correct("05000.jpg", mask)

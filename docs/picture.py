@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from csda import Segmenter
-from csda.reports.colorspace import colorspace_pictures
+from csda.inference.colorspace_pictures import colorspace_pictures
 from csda.synthesis.scenes.scene import generate_scene
 
 SEED, SIZE = 25, (480, 360)

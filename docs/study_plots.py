@@ -7,14 +7,14 @@ from pathlib import Path
 
 from csda.evaluation.study import plan_runs, read_study
 from csda.evaluation.study_scores import RunScores
-from csda.evaluation.study_statistics import Row, group_rows
+from csda.evaluation.study_statistics import StudyRow, group_rows
 from csda.reports.study_plots import plot_dims, plot_validation
 
 DOCS = Path(__file__).parent
 RECIPES = DOCS.parent / "recipes"
 
 
-def rows_of(study: str) -> list[Row]:
+def rows_of(study: str) -> list[StudyRow]:
     scores = {
         path.stem: RunScores.model_validate_json(path.read_bytes())
         for path in (RECIPES / study / "scores").glob("*.json")

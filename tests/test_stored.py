@@ -22,6 +22,7 @@ from csda.corrections.data import load_data
 from csda.model.folder import read_config
 from csda.photos.decode import Photo
 from csda.photos.prepare import prepare
+from csda.reports.rows import record_report
 from tests.platforms import needs_training
 
 PHOTOS = [f"site-{site}/0001.jpg" for site in (1, 2, 3)]
@@ -145,7 +146,7 @@ def test_a_stored_correction_outlasts_a_run_and_is_data(stored, name):
 def test_format_1_is_read_without_a_write_and_corrected_in_place(stored):
     out = stored / "out-1"
     before, models = sorted(out.rglob("*")), np.asarray(Image.open(out / "masks/T01/1.png")) > 0
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, record_report) as folder:
         assert [row.needs_review for row in folder.rows.values()].count(True) == 2
         assert sorted(out.rglob("*")) == before
         folder.correct("T01/1.jpg", ~models)
@@ -160,7 +161,7 @@ def test_a_mask_of_format_1_that_was_only_saved_again_is_no_correction(stored, w
     models = np.asarray(Image.open(out / "masks/T01/1.png")) > 0
     Image.fromarray(models * np.uint8(white)).save(out / "masks/T01/1.png")
     join_another_card(stored, out)
-    with OutputFolder(out) as folder:
+    with OutputFolder(out, record_report) as folder:
         row = folder.rows["T01/1.jpg"]
         assert (row.status, folder.correction_of(row)) == ("ok", None)
         assert np.array_equal(folder.mask(row.photo).to_mask(), models)
@@ -175,7 +176,7 @@ def test_a_correction_of_format_1_gets_its_copy_from_any_run_while_its_photo_is_
 def test_format_1_without_its_table_takes_gps_from_its_own_photos_alone(stored):
     (stored / "out-1/results.csv").unlink()
     shutil.copy(stored / "card/T01/2.jpg", stored / "card/=3.jpg")
-    with OutputFolder(stored / "out-1") as folder:
+    with OutputFolder(stored / "out-1", record_report) as folder:
         latitudes = [folder.rows[photo].capture.latitude for photo in ("T01/1.jpg", "=3.jpg")]
     assert latitudes == [-51.5, None]
 

@@ -21,6 +21,7 @@ from csda.batch.reader import FolderReader
 from csda.batch.update import update_photo
 from csda.inference.runs import Runs
 from csda.labels.masks import read_prediction
+from csda.reports.rows import record_report
 from tests.platforms import file_name
 
 # By photo: its size, the model's confidence, and whether the model found the blade.
@@ -49,7 +50,7 @@ def segmented(tmp_path_factory):
         (folder / "card" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(folder / "card" / name, quality=95)
     csda.segment(folder / "card", folder / "out", save="cutout,coco", quality=True)
-    with OutputFolder(folder / "out") as out, out.writing():
+    with OutputFolder(folder / "out", record_report) as out, out.writing():
         for name, (size, confidence, is_found) in CARD.items():
             row = replace(out.rows[name], confidence=confidence, is_doubtful=confidence < 0.5)
             task = replace(out.task_for(row), mask=Runs.from_mask(blade(size) & is_found))
@@ -66,7 +67,7 @@ class App:
     def __init__(self, segmented, folder):
         self.folder = shutil.copytree(segmented, folder / "copy")
         self.out = self.folder / "out"
-        with OutputFolder(self.out) as out, out.writing():
+        with OutputFolder(self.out, record_report) as out, out.writing():
             pass  # From now on it knows only the copy's photos.
         self.start()
 

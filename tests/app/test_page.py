@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from csda.batch.folder import OutputFolder
+from csda.reports.rows import record_report
 from tests.platforms import file_name
 
 MISSED, HOSTILE, LARGE, SURE = (
@@ -212,7 +213,7 @@ def test_a_second_tab_and_a_run_each_get_a_message_and_lose_no_change(app, open_
     assert app.row(MISSED)["status"] == "corrected"
     assert first.page.evaluate("stage.sheet.now.mask") == []
 
-    with OutputFolder(app.out) as folder, folder.writing():
+    with OutputFolder(app.out, record_report) as folder, folder.writing():
         first.page.mouse.click(*first.point(0.5, 0.5))
         first.page.wait_for_selector("#trouble >> text=Another csda run")
         assert first.text("#saved") == "Not saved"
@@ -257,5 +258,5 @@ def test_photos_that_moved_are_found_by_content(app, open_tab):
     tab.page.wait_for_selector("#relocate", state="hidden")
     tab.click(0.5, 0.5)
     assert (app.out / "corrected" / MISSED).read_bytes() == (disk / "renamed.jpg").read_bytes()
-    with OutputFolder(app.out) as folder:
+    with OutputFolder(app.out, record_report) as folder:
         assert folder.photo_file(LARGE).samefile(disk / LARGE)

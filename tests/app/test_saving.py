@@ -12,13 +12,14 @@ import csda
 from csda.batch.folder import OutputFolder
 from csda.cli import app as command
 from csda.labels.masks import read_prediction
+from csda.reports.rows import record_report
 
 PHOTO, OTHER = "T1/sure.jpg", "T2/missed.jpg"
 TEN_PIXELS = [5, 15]
 
 
 def test_changes_that_wait_for_a_run_outlast_a_kill_and_yield_to_newer_ones(app):
-    with OutputFolder(app.out) as folder:
+    with OutputFolder(app.out, record_report) as folder:
         with folder.writing():
             for photo in (PHOTO, OTHER):
                 assert app.edit(photo, mask=TEN_PIXELS)["trouble"] == "busy"
@@ -44,7 +45,7 @@ def test_an_edit_never_lands_on_a_photo_that_took_the_name(app):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows sends no Ctrl-C to one process")
 def test_ctrl_c_ends_it_cleanly_and_a_discarded_change_stays_so(app):
-    with OutputFolder(app.out) as folder, folder.writing():
+    with OutputFolder(app.out, record_report) as folder, folder.writing():
         app.edit(PHOTO, mask=TEN_PIXELS)
         app.edit(OTHER, mask=TEN_PIXELS)
         app.ask(app.path(PHOTO) + "/unsaved?version=", method="DELETE")

@@ -25,6 +25,7 @@ from csda.batch.folder import OutputFolder
 from csda.batch.job import Job
 from csda.batch.record import Record
 from csda.errors import OutputError
+from csda.reports.rows import record_report
 
 # Each photo's number by its name. Numbers from 14 on have no capture time.
 CARDS = [{"a": 4, "b": 6}, {"a": 8, "c": 10}, {"d": 12}, {"a": 14, "b": 16}, {"b": 18, "e": 20}]
@@ -147,7 +148,7 @@ class Day(RuleBasedStateMachine):
     @rule(choice=st.randoms(), band=st.none() | BANDS)
     def correct(self, choice, band):
         name = choice.choice(sorted(self.known))
-        with OutputFolder(self.crew.out) as folder:
+        with OutputFolder(self.crew.out, record_report) as folder:
             folder.correct(f"{name}.jpg", None if band is None else self.crew.band(band))
         self.known[name] = replace(self.known[name], band=band, edit=None)
         self.spoilt.discard(name)
@@ -158,7 +159,7 @@ class Day(RuleBasedStateMachine):
     def cut_the_power(self, choice, length):
         name = choice.choice(sorted(self.known))
         path = self.crew.out / f"masks/{name}.png"
-        with OutputFolder(self.crew.out) as folder:
+        with OutputFolder(self.crew.out, record_report) as folder:
             if folder.examine(folder.rows[f"{name}.jpg"], f"masks/{name}.png")[0] == "intact":
                 path.write_bytes(path.read_bytes()[:length])
                 self.spoilt.add(name)
@@ -215,7 +216,7 @@ class Day(RuleBasedStateMachine):
     def after_a_mishap(self, after, leaving):
         """Each photo is as it was, or as the run would have left it. The record says which."""
         found = {}
-        with OutputFolder(self.crew.out) as folder:
+        with OutputFolder(self.crew.out, record_report) as folder:
             for photo, row in folder.rows.items():
                 if row.has_mask:
                     name, mask = photo[0], folder.mask(photo).to_mask()

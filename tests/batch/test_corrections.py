@@ -13,6 +13,7 @@ from csda.batch.folder import OutputFolder
 from csda.corrections.data import load_data
 from csda.errors import DataError, OutputError
 from csda.files import claim_folder
+from csda.reports.rows import record_report
 
 CARD = {"T01/a.jpg": 20, "T02/b.jpg": 21}
 KINDS = "cutout,probability,coco,labelme"
@@ -27,7 +28,7 @@ def crew(crew):
 
 @pytest.fixture
 def folder(crew):
-    with OutputFolder(crew.out) as folder:
+    with OutputFolder(crew.out, record_report) as folder:
         yield folder
 
 

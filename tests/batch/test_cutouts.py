@@ -18,6 +18,7 @@ from csda.cli import app
 from csda.errors import SettingsError
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
+from csda.reports.rows import record_report
 
 XMP = b'<x drone-dji:GimbalPitchDegree="-12.5" drone-dji:RelativeAltitude="+80.10"/>'
 
@@ -105,7 +106,7 @@ def test_names_and_table_give_each_tiles_place_and_follow_a_correction(crew):
         ("tiles/T01/a_x0_y8.jpg", "T01/a.jpg", 0, 8, 16, 24),
     ]
     assert np.array_equal(crew.read("tiles/T01/a_x0_y8.jpg"), np.full((16, 16), 24))
-    with OutputFolder(crew.out) as folder:
+    with OutputFolder(crew.out, record_report) as folder:
         folder.correct("T01/a.jpg", crew.band(1))
         folder.correct("=b.jpg", np.zeros_like(crew.band(1)))
     assert [line[2:4] for line in tiles_table(crew)] == [(0, 0), (16, 0)]
@@ -153,7 +154,7 @@ def test_quality_is_a_column_a_count_and_a_list_while_it_is_asked_for(crew):
 
     at_the_side = np.zeros_like(crew.band(0))
     at_the_side[:, 20:] = True
-    with OutputFolder(crew.out) as folder:
+    with OutputFolder(crew.out, record_report) as folder:
         folder.correct("T01/dark.jpg", at_the_side)
     again = crew.run("card", model="thick", quality=True)
     assert (again.reused, again.fly_again) == (2, {"T01/dark.jpg": ["dark", "cut-off"]})

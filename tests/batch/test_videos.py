@@ -9,6 +9,7 @@ from csda.batch.job import Job
 from csda.errors import OutputError, PhotoError
 from csda.inference.result import Result
 from csda.inference.runs import Runs
+from csda.reports.rows import record_report
 from tests.videos import write_video
 
 TIMES = ("0000.300s", "0001.000s", "0002.900s", "0003.200s")
@@ -99,7 +100,7 @@ def test_a_stopped_run_is_finished_and_leaves_no_frame_to_another_video(crew, mo
 def test_a_frame_is_corrected_without_its_card_and_outlasts_another_interval(crew):
     crew.run("card", video_every=1, save="cutout")
     (crew.folder / "card").rename(crew.folder / "away")
-    with OutputFolder(crew.out) as folder:
+    with OutputFolder(crew.out, record_report) as folder:
         folder.correct(frames()[2], ~LEFT)
     assert not crew.read(f"cutout/{frames()[2]}")[:, :60].any()
     (crew.folder / "away").rename(crew.folder / "card")

@@ -18,6 +18,7 @@ from csda.corrections.data import load_data
 from csda.datasets.options import DataOptions
 from csda.errors import DataError, OutputError, PhotoError, SettingsError
 from csda.inference.runs import Runs
+from csda.reports.rows import record_report
 from tests.platforms import file_name
 
 ODD = file_name("T02/<b>?.jpg")
@@ -42,7 +43,7 @@ def results(scenes, quick_model, tmp_path):
         (tmp_path / "card" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.open(scenes / f"images/{scene}.jpg").save(tmp_path / "card" / name)
     csda.segment(tmp_path / "card", tmp_path / "out", model=quick_model)
-    with OutputFolder(tmp_path / "out") as folder, folder.writing():
+    with OutputFolder(tmp_path / "out", record_report) as folder, folder.writing():
         for name, (_, confidence, share) in CARD.items():
             row = replace(folder.rows[name], confidence=confidence, is_doubtful=confidence < 0.8)
             mask = np.zeros_like(BOX)
@@ -241,7 +242,7 @@ def test_a_list_may_be_typed_on_another_system(results, folder, tmp_path):
 
 
 def test_the_photos_that_need_review_come_first_whatever_their_confidence(results, folder):
-    with OutputFolder(results) as out, out.writing():
+    with OutputFolder(results, record_report) as out, out.writing():
         rows = (replace(row, is_doubtful=row.photo == ODD) for row in out.rows.values())
         out.commit(list(map(Outcome, rows)))
     csda.review(results, folder, worst=1)

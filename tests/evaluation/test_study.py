@@ -6,7 +6,7 @@ from csda.errors import SettingsError
 from csda.evaluation.study import Run, Study, plan_runs, read_study
 from csda.evaluation.study_scores import RunScores, load_scores
 from csda.evaluation.study_statistics import (
-    Row,
+    StudyRow,
     difference,
     group_rows,
     main_rows,
@@ -46,7 +46,7 @@ def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
     runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
     peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
     saved = load_scores(RECIPES / study / "scores", runs, peer.data)
-    assert list(saved) == [run.name for run in runs]
+    assert saved.keys() == {path.stem for path in (RECIPES / study / "scores").iterdir()}
 
 
 def test_the_default_recipe_varies_the_discriminant_loss_alone():
@@ -96,7 +96,7 @@ def row(*seeds):
         for seed, sites in enumerate(seeds)
         if sites
     }
-    return Row(runs, scored)
+    return StudyRow(runs, scored)
 
 
 FLAT = row((0.8, 0.8), (0.8, 0.8))
@@ -127,7 +127,7 @@ def test_a_verdict_needs_the_margin_and_agreement(seeds, verdict):
 
 
 def test_another_tools_masks_stand_against_every_seed():
-    peer = Row([Run("peer", masks=Path())], {None: FLAT.scored[0]})
+    peer = StudyRow([Run("peer", masks=Path())], {None: FLAT.scored[0]})
     found = difference(row((0.9, 0.9), (0.85, 0.85)), peer, "iou", 0.01)
     assert (found.by_seed, found.verdict) == (pytest.approx({0: 0.1, 1: 0.05}), "beats")
 

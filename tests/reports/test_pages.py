@@ -7,10 +7,10 @@ import pytest
 from PIL import Image
 
 import csda
+from csda.batch.preview import Preview
 from csda.model.folder import read_config
 from csda.reports.about import About
 from csda.reports.photos import Shown
-from csda.reports.preview import Preview
 from csda.reports.segmentation import segmentation_report
 from csda.reports.training import training_report
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from csda.batch.preview import make_preview
 from csda.inference.result import Result
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
 from csda.reports.evaluation import error_picture
-from csda.reports.preview import make_preview
 
 
 def preview_of(mask, colorspace=None):

@@ -9,11 +9,11 @@ from csda.batch.folder import OutputFolder
 from csda.batch.masks import Correction
 from csda.batch.names import preview_name
 from csda.batch.row import Row
-from csda.batch.shown import shown
 from csda.batch.update import find_photo
 from csda.errors import OutputError, PhotoError
 from csda.photos.pyramid import Pyramid
 from csda.reports.photos import Shown
+from csda.reports.rows import shown
 
 _OPEN_PHOTOS = 4
 """Kept decoded: the one on the screen, its neighbours, and another tab's."""

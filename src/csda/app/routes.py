@@ -28,8 +28,8 @@ from csda.corrections.clicks.tool import ClickTool
 from csda.errors import BusyError, CsdaError, DataError, PhotoError
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
+from csda.photos.jpeg import encode_jpeg
 from csda.photos.pyramid import Pyramid
-from csda.reports.pictures import jpeg
 
 MOST_BYTES = 32 << 20
 """Of a request. That holds a mask whose rows cross its edge three million times."""
@@ -101,14 +101,16 @@ class Routes:
     def overview(self, request: Request) -> Response:
         pixels = self._results.pyramid(request.path_params["key"]).overview()
         get_ready = BackgroundTask(lambda: self.tool)
-        return Response(jpeg(pixels, _QUALITY), media_type="image/jpeg", background=get_ready)
+        return Response(
+            encode_jpeg(pixels, _QUALITY), media_type="image/jpeg", background=get_ready
+        )
 
     def view(self, request: Request) -> Response:
         view = _View.model_validate(dict(request.query_params))
         photo = self._results.pyramid(request.path_params["key"])
         box = checked_box((view.left, view.top, view.right, view.bottom), photo.size)
         pixels = photo.view(box, (view.width, view.height))
-        return Response(jpeg(pixels, _QUALITY), media_type="image/jpeg")
+        return Response(encode_jpeg(pixels, _QUALITY), media_type="image/jpeg")
 
     async def edit(self, request: Request) -> Response:
         """Two lines: the new mask, then the photo's state once it is saved, or the trouble."""

@@ -19,7 +19,7 @@ from csda.batch.row import Row
 from csda.batch.stamps import Stamp, examine
 from csda.batch.table import results_table
 from csda.batch.update import Outcome, Task, update_photo
-from csda.batch.views import make_views
+from csda.batch.views import Report, make_views
 from csda.errors import CsdaError, DataError, OutputError
 from csda.files import STATE_FOLDER, claim_folder, fingerprint, remove_folder, write_atomic
 from csda.inference.runs import Runs
@@ -36,8 +36,9 @@ class OutputFolder(FolderReader):
         set_aside: Files that were moved to `earlier/` since then.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, report: Report) -> None:
         super().__init__(path)
+        self._report = report
         self.kept: list[str] = []
         self.set_aside: list[str] = []
         self._earlier = Earlier(self.path, self.set_aside)
@@ -211,7 +212,7 @@ class OutputFolder(FolderReader):
         return moves
 
     def _publish(self) -> list[Move]:
-        views, written, moves = make_views(self.record), self.record.views(), []
+        views, written, moves = make_views(self.record, self._report), self.record.views(), []
         stamps: dict[str, Stamp] = {}
         earlier = Earlier(self.path, self.set_aside)
         for name in [*views, *(written.keys() - views.keys())]:

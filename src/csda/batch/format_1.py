@@ -16,6 +16,7 @@ from csda.batch.exports import coco_part, cvat_part
 from csda.batch.kinds import KINDS
 from csda.batch.masks import Correction, pack, read_mask
 from csda.batch.names import RESULTS, kind_of
+from csda.batch.preview import Preview
 from csda.batch.record import CORRECTION, SEARCHED, Record, read_stamps
 from csda.batch.row import Recipe, Row
 from csda.batch.stamps import Stamp, examine, stamp_photo
@@ -23,7 +24,6 @@ from csda.errors import CsdaError, OutputError
 from csda.files import STATE_FOLDER, csv_cell
 from csda.photos.capture import Capture, read_capture
 from csda.photos.image_file import read_exif
-from csda.reports.preview import Preview
 
 _DOUBTFUL = 0.8
 """The confidence under which a mask of that format was one to review."""

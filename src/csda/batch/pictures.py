@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
+from csda.inference.colorspace_pictures import colorspace_picture
 from csda.inference.overlay import paint_overlay
 from csda.inference.result import Result
 from csda.photos.image_file import UnreadablePhotoError
+from csda.photos.jpeg import encode_jpeg
 from csda.photos.sizes import fit
-from csda.reports.colorspace import colorspace_picture
-from csda.reports.pictures import jpeg
 
 _COLORSPACE_SIDE = 640
 _JPEG_SIDE = 65_500
@@ -19,7 +19,7 @@ def overlay_jpeg(result: Result) -> bytes:
     pixels = result.photo.own_pixels()
     check_fits_jpeg(pixels)
     paint_overlay(pixels, result.mask)
-    return jpeg(pixels)
+    return encode_jpeg(pixels)
 
 
 def probability_png(result: Result) -> bytes:

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from csda.batch.preview import Preview
 from csda.batch.row import Recipe, Row
 from csda.batch.stamps import Stamp
 from csda.errors import OutputError
 from csda.files import STATE_FOLDER
 from csda.photos.capture import Capture
-from csda.reports.preview import Preview
 
 FORMAT_VERSION = 2
 RECORD = f"{STATE_FOLDER}/record.sqlite"

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from csda.batch.columns import Columns
 from csda.batch.names import copy_name, mask_name
+from csda.batch.preview import Preview
 from csda.batch.stamps import Stamp
 from csda.choices import TILE_SIZE, Edges, SaveKind
 from csda.files import fingerprint
 from csda.photos.capture import Capture
-from csda.reports.preview import Preview
 
 
 class Recipe(NamedTuple):

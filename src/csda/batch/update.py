@@ -13,6 +13,7 @@ from csda.batch.masks import Correction, pack
 from csda.batch.moves import Staged, stage
 from csda.batch.names import COPIES, PREVIEWS, kind_of, preview_name
 from csda.batch.png import mask_png
+from csda.batch.preview import make_preview, with_outline
 from csda.batch.record import CORRECTION, MODEL_MASK
 from csda.batch.row import Row
 from csda.batch.stamps import Stamp, photo_time
@@ -21,7 +22,6 @@ from csda.inference.result import Result
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
 from csda.photos.image_file import UnreadablePhotoError
-from csda.reports.preview import make_preview, with_outline
 
 
 @dataclass(frozen=True)

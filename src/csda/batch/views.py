@@ -1,25 +1,21 @@
 """The files that are about every photo. Each is a view of the record, and is replaced whole."""
 
+from collections.abc import Callable
+
 from csda.batch.kinds import JOINED, TILE_COLUMNS
 from csda.batch.names import REPORT, RESULTS, TILES_TABLE
-from csda.batch.record import SKIPPED, UNREADABLE, Record
-from csda.batch.shown import about, shown
+from csda.batch.record import Record
 from csda.batch.table import results_table
 from csda.files import csv_bytes
-from csda.reports.segmentation import segmentation_report
+
+Report = Callable[[Record], str]
+"""Gives the page of a record. It is passed in, so that `batch` knows nothing of pages."""
 
 
-def make_views(record: Record) -> dict[str, bytes]:
+def make_views(record: Record, report: Report) -> dict[str, bytes]:
     """By their path in the output folder."""
     rows = [record.rows[photo] for photo in sorted(record.rows)]
-    report = segmentation_report(
-        about(rows),
-        [shown(row) for row in rows if row.preview],
-        failed={row.photo: row.error for row in rows if row.error},
-        unreadable=dict(record.note(UNREADABLE).values()),
-        skipped=record.note(SKIPPED),
-    )
-    views = {RESULTS: results_table(rows), REPORT: report.encode(errors="replace")}
+    views = {RESULTS: results_table(rows), REPORT: report(record).encode(errors="replace")}
     if tiled := [row for row in rows if "tiles" in row.recipe.save]:
         header = csv_bytes(TILE_COLUMNS, [])
         lines = (part.removeprefix(header) for part in record.parts(tiled, "tiles"))

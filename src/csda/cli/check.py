@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 import csda
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 _MOST_LISTED = 20
 
@@ -37,10 +37,10 @@ def check(
         )
     if summary.sites:
         width = max(len("site"), *(len(row.site) for row in summary.sites)) + 2
-        say(f"{'site':{width}}split  photos  no blade  blade share")
+        print_message(f"{'site':{width}}split  photos  no blade  blade share")
         for row in summary.sites:
             counts = f"{row.photos:8}{row.without_blade:10}{row.blade_share:13.1%}"
-            say(f"{row.site:{width}}{row.split or '-':5}{counts}")
+            print_message(f"{row.site:{width}}{row.split or '-':5}{counts}")
     within = [copy for copy in summary.copies if not copy.across_splits]
     for title, lines in (
         ("Exact copies within a split", [f"{c.first} and {c.second}" for c in within if c.exact]),
@@ -52,11 +52,13 @@ def check(
     ):
         if lines:
             more = ["... --json lists them all"] if lines[_MOST_LISTED:] else []
-            say("\n  ".join([f"{title} ({len(lines)}):", *lines[:_MOST_LISTED], *more]))
+            print_message("\n  ".join([f"{title} ({len(lines)}):", *lines[:_MOST_LISTED], *more]))
     if out and summary.contact_sheets:
-        say(f"Overlays: {out / summary.contact_sheets[0]} (1 of {len(summary.contact_sheets)})")
+        print_message(
+            f"Overlays: {out / summary.contact_sheets[0]} (1 of {len(summary.contact_sheets)})"
+        )
     title = f"Problems ({len(summary.problems)}):" if summary.problems else "No problems."
-    say("\n  ".join([title, *summary.problems]))
+    print_message("\n  ".join([title, *summary.problems]))
     finish(summary, as_json)
     if summary.problems:
         raise Exit(1)

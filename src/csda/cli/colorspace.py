@@ -8,7 +8,7 @@ from typer import Argument, Option
 import csda
 from csda.choices import SplitChoice
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 
 def colorspace(
@@ -36,6 +36,8 @@ def colorspace(
             progress=progress,
         )
     if spaces := summary.spaces.items():
-        say("Fisher criterion: " + ", ".join(f"{name} {s.fisher:.2f}" for name, s in spaces))
-    say(f"Drew {summary.photos} photos. Report: {out / 'report.html'}")
+        print_message(
+            "Fisher criterion: " + ", ".join(f"{name} {s.fisher:.2f}" for name, s in spaces)
+        )
+    print_message(f"Drew {summary.photos} photos. Report: {out / 'report.html'}")
     finish(summary, as_json, summary.failed)

@@ -7,7 +7,7 @@ from typer import Option
 
 import csda
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 
 def compare(
@@ -41,8 +41,8 @@ def compare(
             progress=progress,
         )
     for name, iou in summary.iou.items():
-        say(f"IoU {iou:.4f}  {name}")
+        print_message(f"IoU {iou:.4f}  {name}")
     for name in summary.collapsed:
-        say(f"Collapsed   {name}")
-    say(f"Report: {out / 'report.html'}")
+        print_message(f"Collapsed   {name}")
+    print_message(f"Report: {out / 'report.html'}")
     finish(summary, as_json, summary.failed)

@@ -8,7 +8,7 @@ from typer import Option
 import csda
 from csda.choices import SplitChoice
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 if TYPE_CHECKING:
     from csda.evaluation.metrics import Comparison
@@ -57,26 +57,34 @@ def evaluate(
     if metrics["unseen"]:
         rows.append(("not trained on", metrics["unseen"]))
     width = max(len(name) for name, _ in rows) + 2
-    say(f"{'':{width}}photos  misses  mean IoU  boundary IoU")
+    print_message(f"{'':{width}}photos  misses  mean IoU  boundary IoU")
     for name, row in rows:
         iou, boundary = row["mean"]["iou"], row["mean"]["boundary_iou"]
-        say(f"{name:{width}}{row['photos']:6}{row['misses']:8}{iou:10.4f}{boundary:14.4f}")
+        print_message(
+            f"{name:{width}}{row['photos']:6}{row['misses']:8}{iou:10.4f}{boundary:14.4f}"
+        )
     if metrics["trained_on"]:
-        say(f"Warning: the model was trained on {metrics['trained_on']} of these photos.")
+        print_message(f"Warning: the model was trained on {metrics['trained_on']} of these photos.")
     if metrics["validated_on"]:
-        say(f"The model was chosen by its score on {metrics['validated_on']} of these photos.")
+        print_message(
+            f"The model was chosen by its score on {metrics['validated_on']} of these photos."
+        )
     if "comparison" in metrics:
         _tell_comparison(metrics["comparison"])
-    say(f"Report: {out / 'report.html'}")
+    print_message(f"Report: {out / 'report.html'}")
     finish(metrics, as_json, metrics["failed"])
 
 
 def _tell_comparison(comparison: "Comparison") -> None:
     rows = [*comparison["sites"].items(), ("all", comparison)]
     width = max(len(name) for name, _ in rows) + 2
-    say("\nMean IoU on the photos that neither model was trained on:")
-    say(f"{'':{width}}photos   against      this      gain")
+    print_message("\nMean IoU on the photos that neither model was trained on:")
+    print_message(f"{'':{width}}photos   against      this      gain")
     for name, row in rows:
         old, new = row["against"]["mean"]["iou"], row["model"]["mean"]["iou"]
-        say(f"{name:{width}}{row['model']['photos']:6}{old:10.4f}{new:10.4f}{new - old:+10.4f}")
-    say(f"It is better on {comparison['better']} of those, and worse on {comparison['worse']}.")
+        print_message(
+            f"{name:{width}}{row['model']['photos']:6}{old:10.4f}{new:10.4f}{new - old:+10.4f}"
+        )
+    print_message(
+        f"It is better on {comparison['better']} of those, and worse on {comparison['worse']}."
+    )

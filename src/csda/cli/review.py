@@ -8,7 +8,7 @@ from typer import Argument, Option
 import csda
 from csda.choices import ReviewFormat
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 _NEXT_STEPS = {
     "labelme": "Open it with: labelme {0} --labels {0}/labels.txt\n"
@@ -59,16 +59,24 @@ def review(
             progress=progress,
         )
     if summary.format is None:
-        say(f"Stopped. {summary.corrected} of the {summary.photos} photos have a correction.")
+        print_message(
+            f"Stopped. {summary.corrected} of the {summary.photos} photos have a correction."
+        )
     elif import_zip:
-        say(f"The zip corrects or accepts {summary.imported} of the {summary.photos} photos.")
+        print_message(
+            f"The zip corrects or accepts {summary.imported} of the {summary.photos} photos."
+        )
     else:
         copies = f" Passed over {summary.copies} near copies." if summary.copies else ""
-        say(f"Added {summary.added} photos to {out}, which holds {summary.photos}.{copies}")
-        say(_NEXT_STEPS[summary.format].format(out))
+        print_message(
+            f"Added {summary.added} photos to {out}, which holds {summary.photos}.{copies}"
+        )
+        print_message(_NEXT_STEPS[summary.format].format(out))
     finish(summary, as_json, summary.failed)
 
 
 def _announce(address: str) -> None:
     print(address, flush=True)
-    say("The review app is at that address. Changes are saved as you go. Ctrl-C stops it.")
+    print_message(
+        "The review app is at that address. Changes are saved as you go. Ctrl-C stops it."
+    )

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import csda
 from csda.choices import TILE_SIZE, Fault, SaveKind
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 from csda.errors import name_some
 
 if TYPE_CHECKING:
@@ -94,26 +94,36 @@ def segment(
 
 def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
     earlier = f", and {summary.reused} were done before" if summary.reused else ""
-    say(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
+    print_message(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
     if summary.needs_review:
-        say(f"{summary.needs_review} photos need review.")
+        print_message(f"{summary.needs_review} photos need review.")
     if summary.whole_cutouts:
-        say(f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review.")
+        print_message(
+            f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review."
+        )
     if summary.wholly_tiled:
-        say(f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame.")
+        print_message(
+            f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame."
+        )
     if summary.fly_again:
         counts = Counter(fault for faults in summary.fly_again.values() for fault in faults)
         causes = ", ".join(f"{counts[fault]} {fault}" for fault in get_args(Fault) if counts[fault])
-        say(f"Fly again: {len(summary.fly_again)} photos ({causes}). The report lists them.")
+        print_message(
+            f"Fly again: {len(summary.fly_again)} photos ({causes}). The report lists them."
+        )
     elif summary.fly_again is not None:
-        say("No blade is blurred, dark, burnt or cut off.")
+        print_message("No blade is blurred, dark, burnt or cut off.")
     if summary.corrected:
-        say(f"{summary.corrected} masks are corrections.")
+        print_message(f"{summary.corrected} masks are corrections.")
     if names := summary.unsupported:
-        say(f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}")
+        print_message(
+            f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}"
+        )
     if names := summary.skipped_videos:
-        say(f"Skipped {len(names)} videos, which --video-every 1 would read: {name_some(names)}")
+        print_message(
+            f"Skipped {len(names)} videos, which --video-every 1 would read: {name_some(names)}"
+        )
     if summary.edited:
-        say(f"Kept, because they were edited: {name_some(summary.edited, 20)}")
-    say(f"Report: {summary.report}")
+        print_message(f"Kept, because they were edited: {name_some(summary.edited, 20)}")
+    print_message(f"Report: {summary.report}")
     finish(summary, as_json, summary.failed)

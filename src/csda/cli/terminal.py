@@ -19,14 +19,16 @@ _MOST_LISTED = 20
 _SECONDS_A_LINE = 30
 
 
-def say(message: str) -> None:
+def print_message(message: str) -> None:
     # Looked up each time, since a progress bar swaps stderr to print above itself.
     print(message, file=sys.stderr, flush=True)
 
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+        print_message(
+            ("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+        )
 
 
 @contextmanager
@@ -41,10 +43,10 @@ def running() -> Iterator[Progress]:
             warnings.filterwarnings("ignore", module=r"(csda_)?PIL\.")
             yield progress
     except (CsdaError, OSError) as error:
-        say(f"Error: {error}")
+        print_message(f"Error: {error}")
         raise typer.Exit(2) from None
     except KeyboardInterrupt:
-        say("Stopped. The same command continues from here.")
+        print_message("Stopped. The same command continues from here.")
         raise typer.Exit(130) from None
     finally:
         logger.removeHandler(handler)
@@ -58,7 +60,7 @@ def _progress_lines() -> Progress:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_A_LINE:
             last = time.monotonic()
-            say(f"{stage}: {done} of {total}")
+            print_message(f"{stage}: {done} of {total}")
 
     return show
 
@@ -87,9 +89,9 @@ def finish(summary: Any, as_json: bool, failed: Mapping[str, str] | None = None)
     """Name what failed, print the summary if it was asked for, and set the exit status."""
     failures = list((failed or {}).items())
     for name, cause in failures[:_MOST_LISTED]:
-        say(f"Failed: {name}: {cause}")
+        print_message(f"Failed: {name}: {cause}")
     if len(failures) > _MOST_LISTED:
-        say(f"Failed: {len(failures) - _MOST_LISTED} more, which the report lists.")
+        print_message(f"Failed: {len(failures) - _MOST_LISTED} more, which the report lists.")
     if as_json:
         values = summary if isinstance(summary, dict) else dataclasses.asdict(summary)
         print(json.dumps(values, indent=2, default=str))

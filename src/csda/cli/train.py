@@ -8,7 +8,7 @@ from typer import Argument, Option
 import csda
 from csda.choices import Loss, MethodName, Preset
 from csda.cli import options
-from csda.cli.terminal import finish, running, say
+from csda.cli.terminal import finish, print_message, running
 
 
 def train(
@@ -62,16 +62,20 @@ def train(
             progress=progress,
             **chosen,
         )
-    say(f"Wrote {out}: epoch {summary.best_epoch}, validation IoU {summary.validation_iou:.4f}.")
+    print_message(
+        f"Wrote {out}: epoch {summary.best_epoch}, validation IoU {summary.validation_iou:.4f}."
+    )
     if summary.adaptation:
         _tell_adaptation(summary.adaptation, summary.val_photos)
     finish(summary, as_json)
 
 
 def _tell_adaptation(scores: dict[str, tuple[float, float]], photos: int) -> None:
-    say(f"{'Mean IoU':24}before   after")
+    print_message(f"{'Mean IoU':24}before   after")
     for name, key in ((f"{photos} held-out photos", "held_out"), ("generated scenes", "generated")):
-        say("{:24}{:6.3f}{:8.3f}".format(name, *scores[key]))
+        print_message("{:24}{:6.3f}{:8.3f}".format(name, *scores[key]))
     before, after = scores["held_out"]
     if round(after, 3) <= round(before, 3):
-        say("The new model is no better on the held-out photos. Keep the old one, or label more.")
+        print_message(
+            "The new model is no better on the held-out photos. Keep the old one, or label more."
+        )

@@ -12,6 +12,7 @@ from csda.commands.arguments import PathLike
 from csda.errors import OutputError, PhotoError, SettingsError, check_choice
 from csda.files import claim_folder
 from csda.progress import Progress, silent
+from csda.reports.rows import record_report
 
 WORST = 20
 
@@ -103,7 +104,7 @@ def _serve(
 ) -> ReviewSummary:
     from csda.app.server import serve
 
-    with OutputFolder(results) as folder:
+    with OutputFolder(results, record_report) as folder:
         if not any(row.has_mask for row in _rows(folder, results).values()):
             raise OutputError(f"Each photo in {results} has failed, so it has no mask to review.")
         serve(folder, results, port, browser, ready)

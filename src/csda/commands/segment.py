@@ -29,6 +29,7 @@ from csda.model.folder import BUNDLED, locate
 from csda.model.methods import METHODS
 from csda.photos.find import Search, find_photos
 from csda.progress import Progress, silent
+from csda.reports.rows import record_report
 from csda.threads import map_in_threads
 
 log = logging.getLogger(__name__)
@@ -131,7 +132,7 @@ def segment(
     runner = on_ray if ray else map_in_threads
     with (
         cluster.connect(ray) if ray else nullcontext(),
-        OutputFolder(out) as folder,
+        OutputFolder(out, record_report) as folder,
         folder.writing(inputs=paths),
     ):
         if ray:

@@ -26,7 +26,7 @@ def spread_of(values: Sequence[float | None]) -> Spread | None:
 
 
 @dataclass(frozen=True)
-class Row:
+class StudyRow:
     """Runs that differ only in seed.
 
     Attributes:
@@ -53,31 +53,31 @@ class Row:
     def has_curves(self) -> bool:
         return any(run.history for run in self.scored.values())
 
-    def on(self, other_data: str) -> "Row":
+    def on(self, other_data: str) -> "StudyRow":
         """The same runs, with their scores on a DATA of `--also`."""
         scored = {
             seed: run.model_copy(update=dict(run.also[other_data]))
             for seed, run in self.scored.items()
             if other_data in run.also
         }
-        return Row(self.runs, scored)
+        return StudyRow(self.runs, scored)
 
     def values(self, score: str, site: str | None = None) -> list[float]:
         """Each seed's mean over photos."""
         return [(run.sites[site] if site else run.mean)[score] for run in self.scored.values()]
 
 
-def group_rows(runs: Sequence[Run], scores: Mapping[str, RunScores]) -> list[Row]:
-    rows: dict[str, Row] = {}
+def group_rows(runs: Sequence[Run], scores: Mapping[str, RunScores]) -> list[StudyRow]:
+    rows: dict[str, StudyRow] = {}
     for run in runs:
-        row = rows.setdefault(run.row, Row([], {}))
+        row = rows.setdefault(run.row, StudyRow([], {}))
         row.runs.append(run)
         if run.name in scores and scores[run.name].status == "ok":
             row.scored[run.seed] = scores[run.name]
     return list(rows.values())
 
 
-def group_series(rows: Sequence[Row]) -> dict[str, list[Row]]:
+def group_series(rows: Sequence[StudyRow]) -> dict[str, list[StudyRow]]:
     """Rows that differ only in d, in its order."""
     series = defaultdict(list)
     for row in rows:
@@ -85,7 +85,7 @@ def group_series(rows: Sequence[Row]) -> dict[str, list[Row]]:
     return {name: sorted(group, key=lambda row: row.name) for name, group in series.items()}
 
 
-def main_rows(rows: Sequence[Row]) -> list[Row]:
+def main_rows(rows: Sequence[StudyRow]) -> list[StudyRow]:
     """Of each series, the first row with the most seeds. No score has a say in the choice."""
     series = group_series(rows).values()
     return [min(group, key=lambda row: (-len(row.runs), rows.index(row))) for group in series]
@@ -101,7 +101,7 @@ class Difference:
     verdict: Literal["beats", "loses", "ties", "undecided"]
 
 
-def difference(first: Row, second: Row, score: str, margin: float) -> Difference:
+def difference(first: StudyRow, second: StudyRow, score: str, margin: float) -> Difference:
     """Both rows must have a scored run.
 
     `first` beats `second` if it leads by the margin, and leads on every seed and at every site.
@@ -135,7 +135,7 @@ class Stability(NamedTuple):
     verdict: Literal["stable", "not stable", "undecided"]
 
 
-def stability(rows: Sequence[Row], score: str, margin: float, *, by_site: bool) -> Stability:
+def stability(rows: Sequence[StudyRow], score: str, margin: float, *, by_site: bool) -> Stability:
     """Over the rows, and with `by_site` over their sites too."""
     places = [(row, site) for row in rows for site in (row.sites if by_site else [None])]
     means = [fmean(row.values(score, site)) for row, site in places if row.scored]

@@ -1,4 +1,4 @@
-"""Decode a JPEG, at up to an eighth of its size. One that lacks some of its pixels is refused."""
+"""Encode a JPEG, or decode one at up to an eighth of its size. One that lacks pixels is refused."""
 
 import io
 import math
@@ -24,6 +24,12 @@ _CUT_SHORT = "the file is cut short or damaged"
 _MOST_PADDING = 1 << 16
 """More zeros than this before a marker may stand for lost pixels."""
 _NOISE = bytes(range(1, 255))
+
+
+def encode_jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
+    """From 8-bit RGB of shape (H, W, 3). It has no metadata."""
+    content: bytes = simplejpeg.encode_jpeg(np.ascontiguousarray(rgb), quality, "RGB", "420")
+    return content
 
 
 def decode_jpeg(content: bytes, size: Size, shrink: int) -> np.ndarray:

@@ -16,11 +16,11 @@ from csda.errors import (
 )
 from csda.evaluation.separability import ClassSums, Separability, label_at, standard_colorspaces
 from csda.files import remove_folder, write_atomic, write_json
+from csda.inference.colorspace_pictures import channel_pictures
 from csda.inference.segmenter import Segmenter
 from csda.photos.sizes import fit
 from csda.progress import Progress
 from csda.reports.about import About
-from csda.reports.colorspace import channel_pictures
 from csda.reports.colorspace_page import ShownPhoto, colorspace_report
 from csda.reports.colorspace_rows import figure_row, side_by_side
 from csda.reports.pictures import picture_uri

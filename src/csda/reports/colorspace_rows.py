@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from csda.datasets.example import BLADE, VOID
+from csda.inference.colorspace_pictures import colorspace_pictures, picture_labels
 from csda.inference.result import Result
 from csda.inference.runs import Runs
 from csda.photos.decode import Photo
 from csda.photos.sizes import Size, fit
-from csda.reports.colorspace import colorspace_pictures, picture_labels
 
 _GAP = 4
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
+from csda.batch.preview import Preview
+from csda.inference.colorspace_pictures import picture_labels
 from csda.inference.confidence import SPECK
-from csda.reports.colorspace import picture_labels
 from csda.reports.pages import in_natural_order
-from csda.reports.preview import Preview
 
 
 class Shown(NamedTuple):

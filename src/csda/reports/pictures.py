@@ -1,19 +1,14 @@
-"""Pictures as files, and inside pages. They carry no metadata, and so no GPS."""
+"""Pictures inside pages. They carry no metadata, and so no GPS."""
 
 import base64
 
 import numpy as np
-import simplejpeg
 
-
-def jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
-    """From 8-bit RGB of shape (H, W, 3)."""
-    content: bytes = simplejpeg.encode_jpeg(np.ascontiguousarray(rgb), quality, "RGB", "420")
-    return content
+from csda.photos.jpeg import encode_jpeg
 
 
 def picture_uri(rgb: np.ndarray) -> str:
-    return data_uri("image/jpeg", jpeg(rgb))
+    return data_uri("image/jpeg", encode_jpeg(rgb))
 
 
 def data_uri(media_type: str, content: bytes) -> str:

@@ -7,7 +7,7 @@ from csda.evaluation.study import Run, Study
 from csda.evaluation.study_scores import RunScores
 from csda.evaluation.study_statistics import (
     Difference,
-    Row,
+    StudyRow,
     difference,
     group_rows,
     group_series,
@@ -80,7 +80,7 @@ def study_report(
 
 
 def _differences(
-    rows: Sequence[Row], margin: float
+    rows: Sequence[StudyRow], margin: float
 ) -> dict[tuple[str, str], dict[str, Difference]]:
     """For each two rows, by score."""
     return {

@@ -7,14 +7,14 @@ import numpy as np
 
 from csda.datasets.example import Example
 from csda.evaluation.study_bench import StudyBench
-from csda.evaluation.study_statistics import Row, group_series, main_rows
+from csda.evaluation.study_statistics import StudyRow, group_series, main_rows
+from csda.inference.colorspace_pictures import colorspace_pictures
 from csda.inference.result import Result
 from csda.inference.segmenter import Segmenter
 from csda.labels.masks import read_prediction
 from csda.model.folder import CONFIG
 from csda.photos.decode import Photo
 from csda.photos.sizes import fit
-from csda.reports.colorspace import colorspace_pictures
 from csda.reports.colorspace_rows import (
     figure_row,
     found,
@@ -49,7 +49,7 @@ class StudyPictures:
     figure_row_of: str = ""
     figure_row_labels: list[str] = field(default_factory=list)
 
-    def add(self, example: Example, rows: Sequence[Row], predictions: Predictions) -> None:
+    def add(self, example: Example, rows: Sequence[StudyRow], predictions: Predictions) -> None:
         if not predictions:
             return
         photo, label = Photo(example.photo), example.read_label()
@@ -74,7 +74,9 @@ class StudyPictures:
         self.masks[example.name] = {name: picture_uri(rgb) for name, rgb in columns.items()}
 
 
-def draw_study(bench: StudyBench, rows: Sequence[Row], stems: Mapping[str, str]) -> StudyPictures:
+def draw_study(
+    bench: StudyBench, rows: Sequence[StudyRow], stems: Mapping[str, str]
+) -> StudyPictures:
     """`stems` has, by an example's name, that of another tool's mask without its `.png`."""
     pictures = StudyPictures()
     scored = [row for row in rows if row.scored]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from csda.evaluation.study_statistics import Row, group_series, main_rows
+from csda.evaluation.study_statistics import StudyRow, group_series, main_rows
 
 _CURVES = {
     "train_loss": "Training loss",
@@ -19,7 +19,7 @@ _CURVES = {
 }
 
 
-def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
+def plot_dims(rows: Sequence[StudyRow], titles: dict[str, str]) -> Figure:
     """Each score against d, with a dot for each seed. Rows of one d are level lines.
 
     A level line with under half the best IoU is left out, since it would flatten the rest.
@@ -40,7 +40,7 @@ def plot_dims(rows: Sequence[Row], titles: dict[str, str]) -> Figure:
     return _with_legend(figure, panels[0])
 
 
-def plot_validation(rows: Sequence[Row]) -> Figure:
+def plot_validation(rows: Sequence[StudyRow]) -> Figure:
     """A panel for each series' main row, a line for each seed, and a dot on its kept epoch."""
     shown = [(index, row) for index, row in enumerate(main_rows(rows)) if row.has_curves]
     figure, panels = _panels(len(shown), columns=3)
@@ -54,7 +54,7 @@ def plot_validation(rows: Sequence[Row]) -> Figure:
     return figure
 
 
-def plot_curves(rows: Sequence[Row]) -> Figure:
+def plot_curves(rows: Sequence[StudyRow]) -> Figure:
     """A line for each seed of each series' main row."""
     figure, panels = _panels(len(_CURVES), columns=2)
     for axes, (column, title) in zip(panels, _CURVES.items(), strict=True):
@@ -67,7 +67,7 @@ def plot_curves(rows: Sequence[Row]) -> Figure:
     return _with_legend(figure, panels[0])
 
 
-def plot_sites(rows: Sequence[Row]) -> Figure:
+def plot_sites(rows: Sequence[StudyRow]) -> Figure:
     """Mean IoU at each site, with a dot for each seed."""
     figure = Figure((12, 3.6), layout="constrained")
     axes, shown = figure.subplots(), main_rows(rows)

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from csda.inference.colorspace_pictures import colorspace_picture, picture_labels
 from csda.model.folder import ModelConfig
 from csda.reports.about import About, today
-from csda.reports.colorspace import colorspace_picture, picture_labels
 from csda.reports.pages import render
 from csda.reports.pictures import picture_uri
 from csda.reports.plots import figure_uri

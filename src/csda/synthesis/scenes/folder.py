@@ -5,9 +5,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import simplejpeg
 
 from csda.files import write_atomic
+from csda.photos.jpeg import encode_jpeg
 from csda.photos.sizes import Size
 from csda.synthesis.policy import Subject
 from csda.synthesis.scenes.scene import generate_scene
@@ -34,7 +34,7 @@ def write_scenes(
         site, number = place
         photo, mask = generate_scene((seed, *place), size, _FLIGHT[number % len(_FLIGHT)])
         name = f"site-{site + 1}/{number + 1:04}"
-        write_atomic(folder / f"images/{name}.jpg", simplejpeg.encode_jpeg(photo, 90, "RGB", "420"))
+        write_atomic(folder / f"images/{name}.jpg", encode_jpeg(photo, 90))
         png = cv2.imencode(".png", mask * np.uint8(255))[1]
         write_atomic(folder / f"masks/{name}.png", png.tobytes())
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from csda.inference.colorspace_pictures import colorspace_picture
 from csda.inference.result import Result
 from csda.inference.runs import Runs
-from csda.reports.colorspace import colorspace_picture
-from csda.reports.pictures import jpeg
+from csda.photos.jpeg import encode_jpeg
 
 _LONG_SIDE = 640
 _MOST_PIECES = 30
@@ -43,7 +43,7 @@ def make_preview(result: Result) -> tuple[Preview, bytes]:
         count = pictures.shape[1] // result.small_colorspace.shape[2]
         pixels = np.vstack([pixels, cv2.resize(pictures, (width, -(-height // count)))])
     preview = Preview(width, height, len(pixels) - height, "", channels)
-    return with_outline(preview, result.runs), jpeg(pixels, 75)
+    return with_outline(preview, result.runs), encode_jpeg(pixels, 75)
 
 
 def with_outline(preview: Preview, runs: Runs) -> Preview:

@@ -4,11 +4,25 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from csda.batch.names import preview_name
+from csda.batch.record import SKIPPED, UNREADABLE, Record
 from csda.batch.row import Recipe, Row
 from csda.choices import TILE_SIZE
 from csda.errors import name_some
 from csda.reports.about import About, counted_in
 from csda.reports.photos import Shown
+from csda.reports.segmentation import segmentation_report
+
+
+def record_report(record: Record) -> str:
+    """The report of a whole output folder."""
+    rows = [record.rows[photo] for photo in sorted(record.rows)]
+    return segmentation_report(
+        about(rows),
+        [shown(row) for row in rows if row.preview],
+        failed={row.photo: row.error for row in rows if row.error},
+        unreadable=dict(record.note(UNREADABLE).values()),
+        skipped=record.note(SKIPPED),
+    )
 
 
 def shown(row: Row) -> Shown:

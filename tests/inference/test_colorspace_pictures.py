@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from csda.reports.colorspace import channel_pictures, colorspace_picture
+from csda.inference.colorspace_pictures import channel_pictures, colorspace_picture
 
 
 def flat(dims):
