@@ -339,3 +339,13 @@ def test_a_programs_own_settings_of_pillow_do_not_reach_photos(tmp_path, monkeyp
     assert distance(Photo(path).pixels(), picture()) < 3
     with pytest.raises(PhotoError):
         Photo(path.read_bytes()[: path.stat().st_size * 3 // 4]).pixels()
+
+
+@pytest.mark.parametrize("size", [(320, 240), (40, 30)])
+def test_zeros_before_the_end_marker_do_not_stand_in_for_lost_restart_intervals(size):
+    whole, ending = jpeg(picture(320, 240), restart_marker_blocks=2), bytes(4096) + b"\xff\xd9"
+    assert np.array_equal(Photo(whole[:-2] + ending).resized(size), Photo(whole).resized(size))
+    cut = Photo(whole[: len(whole) // 2] + ending)
+    cut.load_blocks()
+    with pytest.raises(PhotoError, match="cut short"):
+        cut.resized(size)

@@ -16,7 +16,7 @@ SCAN, END = 0xDA, 0xD9
 RESTARTS = range(0xD0, 0xD8)
 """The markers that take turns between the intervals of a scan."""
 
-_PROGRESSIVE = 0xC2
+_PROGRESSIVE, _RESTART_INTERVAL = 0xC2, 0xDD
 _MARKER = re.compile(rb"\xff[^\x00\xff]")
 _DAMAGE = re.compile(r"Premature end|Corrupt JPEG data: (?!\d+ extraneous bytes)")
 """What libjpeg says when pixels are missing. Padding loses none."""
@@ -45,7 +45,9 @@ def decode_jpeg(content: bytes, size: Size, shrink: int) -> np.ndarray:
     # Strict decoding also stops at harmless padding and at rare chroma layouts. It names only its
     # first complaint, so unless that was about the very end, there may be damage further on.
     pixels = _decode_leniently(content, size, shrink)
-    if "marker 0xd9" not in complaint or bytes(_MOST_PADDING) in content:
+    # Where a restart marker is due, it skips to the end marker and complains in the same words.
+    has_restarts = any(code == _RESTART_INTERVAL for _, code in find_markers(content))
+    if has_restarts or "marker 0xd9" not in complaint or bytes(_MOST_PADDING) in content:
         _check_whole(content, size, shrink, pixels)
     return pixels
 
