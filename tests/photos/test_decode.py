@@ -349,3 +349,21 @@ def test_zeros_before_the_end_marker_do_not_stand_in_for_lost_restart_intervals(
     cut.load_blocks()
     with pytest.raises(PhotoError, match="cut short"):
         cut.resized(size)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_dark_photo_that_was_converted_to_16_bits_stays_dark(tmp_path, suffix, mode):
+    dark = np.asarray(picture().convert(mode)) // 5
+    deep = dark.astype(np.uint16) * 257
+    cv2.imwrite(str(tmp_path / f"a.{suffix}"), deep[..., ::-1] if mode == "RGB" else deep)
+    twin = Image.fromarray(dark).convert("RGB")
+    assert distance(Photo(tmp_path / f"a.{suffix}").pixels(), twin) == 0
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize(("bits", "darker"), [(14, 4), (12, 1)])
+def test_a_16_bit_photo_with_a_profile_is_brightened_only_if_black(tmp_path, suffix, bits, darker):
+    grey, path = np.asarray(picture().convert("L")), tmp_path / f"a.{suffix}"
+    Image.fromarray(grey.astype(np.uint16) << (bits - 8)).save(path, icc_profile=b"a profile")
+    assert distance(Photo(path).pixels(), Image.fromarray(grey // darker).convert("RGB")) == 0
