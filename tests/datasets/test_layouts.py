@@ -406,3 +406,16 @@ def test_a_folder_of_review_folders_is_told_to_name_them(tmp_path):
     write(tmp_path, {"fixes/a.jpg": PHOTO, "fixes/.csda/lock": ""})
     with pytest.raises(DataError, match="such as fixes, by its own path"):
         load_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "first", [{"a/classes.txt": "blade\ntower"}, {"a/data.yaml": "names: [blade, tower]"}]
+)
+def test_yolo_exports_that_number_their_classes_differently_are_refused(tmp_path, first):
+    files = {"a/images/a.png": PHOTO, "a/labels/a.txt": "0 0 0 1 0 1 1", **first}
+    files |= {"b/images/b.png": PHOTO, "b/labels/b.txt": "1 0 0 1 0 1 1"}
+    write(tmp_path, files | {"b/classes.txt": "tower\nblade"})
+    with pytest.raises(DataError, match=r"calls class 0 blade, and b.classes\.txt calls it tower"):
+        load_dataset(tmp_path)
+    write(tmp_path, {"b/classes.txt": "Blade", "b/labels/b.txt": "0 0 0 1 0 1 1"})
+    assert [one.read_label().any() for one in load_dataset(tmp_path).examples] == [True, True]

@@ -7,7 +7,7 @@ from typing import Any
 
 from csda.datasets.example import SPLITS, Split
 from csda.datasets.folders import PHOTO_FOLDERS, name_to_split
-from csda.datasets.layouts.listing import ListedPhoto, Listing
+from csda.datasets.layouts.listing import ListedPhoto, Listing, fold
 from csda.datasets.layouts.pairing import by_inner_name, pair_by_name
 from csda.errors import DataError
 from csda.labels.class_names import read_name_list
@@ -34,9 +34,7 @@ def list_yolo(search: Search, config_file: Path | None = None) -> list[Listing]:
     yamls = [search.root / name for name in search.others if name.lower().endswith(YAML_SUFFIXES)]
     with listing.noting_problems():
         config_file, config = _read_config([config_file] if config_file else yamls)
-        names = config.get("names", {})
-        if class_lists and not names:
-            names = read_name_list(search.root / class_lists[0])
+        names = _read_names(config_file, config, [search.root / name for name in class_lists])
         splits = _read_splits(config_file, config) if config_file else {}
         photos = by_inner_name(search.root, search.photos, PHOTO_FOLDERS)
         _add_photos(listing, pair_by_name(photos, labels, listing), names, splits)
@@ -70,6 +68,27 @@ def _read_config(paths: list[Path]) -> tuple[Path | None, dict[str, Any]]:
     if len(configs) > 1:
         raise DataError(f"Both {configs[0][0]} and {configs[1][0]} name classes. Give one as DATA.")
     return configs[0] if configs else (None, {})
+
+
+def _read_names(
+    config_file: Path | None, config: dict[str, Any], class_lists: list[Path]
+) -> dict[int, str]:
+    """A config goes before the lists in its own folder. All that remain must agree."""
+    lists: dict[Path, dict[int, str]] = {}
+    if config_file and config.get("names"):
+        lists[config_file] = config["names"]
+        class_lists = [path for path in class_lists if not path.is_relative_to(config_file.parent)]
+    lists |= {path: read_name_list(path) for path in class_lists}
+    first: dict[int, tuple[str, Path]] = {}
+    for path, names in lists.items():
+        for number, name in names.items():
+            earlier, place = first.setdefault(number, (name, path))
+            if fold(earlier) != fold(name):
+                raise DataError(
+                    f"{place} calls class {number} {earlier}, and {path} calls it {name}. "
+                    "Give each of their folders as a DATA of its own."
+                )
+    return {number: name for number, (name, _) in first.items()}
 
 
 def _read_splits(config_file: Path, config: dict[str, Any]) -> dict[Path, Split]:
