@@ -419,3 +419,9 @@ def test_yolo_exports_that_number_their_classes_differently_are_refused(tmp_path
         load_dataset(tmp_path)
     write(tmp_path, {"b/classes.txt": "Blade", "b/labels/b.txt": "0 0 0 1 0 1 1"})
     assert [one.read_label().any() for one in load_dataset(tmp_path).examples] == [True, True]
+
+
+def test_an_empty_label_file_draws_no_warning(tmp_path, caplog):
+    labels = {"labels/a.txt": "0 0 0 1 0 1 1", "labels/b.txt": ""}
+    load_dataset(write(tmp_path, {"images/a.png": PHOTO, "images/b.png": PHOTO, **labels}))
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]

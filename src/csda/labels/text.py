@@ -25,7 +25,9 @@ def read_text(path: Path) -> str:
                 f"{path} is {size / 10**6:.0f} MB, above the limit of "
                 f"{MAX_LABEL_BYTES // 10**6} MB for a label file. Export it in several parts."
             )
-        text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup
+        if not (content := path.read_bytes()):
+            return ""  # The decoder would warn that it has replaced characters.
+        text = UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup
     if text is None or "\0" in text:
         raise DataError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
