@@ -121,3 +121,9 @@ def test_the_only_class_is_not_blade_if_a_name_says_so(read, name, foreground):
 )
 def test_otherwise_the_only_class_is_blade(read, name, foreground):
     assert np.array_equal(read({name: BLADE}, foreground)[0], filled(BLADE))
+
+
+@pytest.mark.parametrize("name", ["bird droppings", "Bird_strike", "structure crack", "sea salt"])
+def test_damage_that_is_named_after_another_object_cuts_no_hole(read, name):
+    label, _ = read({"blade": BLADE, name: INSIDE})
+    assert np.array_equal(label, filled(BLADE))

@@ -24,7 +24,9 @@ OTHER_OBJECTS = frozenset(
 """Words for what stands in front of a blade or behind it."""
 DAMAGE_WORDS = frozenset(
     {"damage", "defect", "crack", "erosion", "corrosion", "scratch", "lightning", "dirt", "rust"}
+    | {"strike", "dropping", "stain", "mark", "salt", "shadow"}
 )
+"""Words for what lies on a surface. They count before the others, as in `bird droppings`."""
 
 _LISTED_CLASSES = 30
 _ALIKE = 0.8
@@ -55,7 +57,7 @@ class LabelClass(NamedTuple):
     @property
     def names_other_object(self) -> bool:
         words = _words(self.name)
-        return bool(words & OTHER_OBJECTS) and BLADE_NAME not in words
+        return bool(words & OTHER_OBJECTS) and BLADE_NAME not in words and not self.names_damage
 
     @property
     def resembles_blade(self) -> bool:
