@@ -261,3 +261,15 @@ def test_data_without_a_blade_pixel_is_refused(tmp_path):
         read(tmp_path, BLADE * 0)
     with pytest.raises(DataError, match=r"No label has a blade pixel.*2 \(tower\)"):
         read(tmp_path, 2 * TOWER, names={1: "blade", 2: "tower"})
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "P"])
+def test_black_on_one_clear_colour_is_an_alpha_mask(tmp_path, mode):
+    def keyed(mask):
+        if mode == "P":
+            return with_palette(1 - mask, (0, 0, 0), (255, 255, 255), transparency=1)
+        image = Image.fromarray(255 - 255 * mask).convert(mode)
+        image.info["transparency"] = 255 if mode == "L" else (255, 255, 255)
+        return image
+
+    assert np.array_equal(read(tmp_path, keyed(BLADE), keyed(0 * BLADE)), [BLADE, 0 * BLADE])

@@ -124,6 +124,8 @@ def _read_values(image: Image.Image, decoding: Decoding) -> tuple[np.ndarray, St
 
 
 def _read_channels(image: Image.Image, decoding: Decoding) -> tuple[np.ndarray, Storage]:
+    if _has_clear_colour(image):
+        image = image.convert("RGBA")
     if image.mode == "1":
         return np.asarray(image.convert("L")), "1-bit"
     if image.mode in ("L", "P"):
@@ -143,6 +145,20 @@ def _read_channels(image: Image.Image, decoding: Decoding) -> tuple[np.ndarray, 
     if not alpha.any() or not _are_classes(colours[alpha == alpha.max()]):
         return alpha, "alpha"
     return _grey_if_possible(colours * (alpha > alpha.max() // 2)[..., np.newaxis]), "colour"
+
+
+def _has_clear_colour(image: Image.Image) -> bool:
+    """Whether it is an alpha mask whose values alone would show the clear ground as the blade.
+
+    Optimisers of PNG files replace an alpha channel by one clear colour or palette entry.
+    """
+    if image.mode not in ("L", "RGB", "P") or not image.has_transparency_data:
+        return False
+    values = np.atleast_3d(np.asarray(image))
+    if image.mode == "P" and (_read_palette(image.copy())[0] or WHITE in values):
+        return False  # Its colours tell the order, or what is clear is VOC's void.
+    is_clear = np.asarray(image.convert("RGBA").getchannel("A")) == 0
+    return bool(values[is_clear].any())
 
 
 def _are_classes(solid: np.ndarray) -> bool:
