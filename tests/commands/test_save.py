@@ -169,6 +169,16 @@ def test_yolo_lists_no_photo_that_ultralytics_would_give_a_wrong_label(run, tmp_
     assert "leaves out a.jpg, a.png, images/c.jpg" in caplog.text
 
 
+def test_the_cvat_export_leaves_out_photos_that_cvat_takes_for_one(run, out, tmp_path, caplog):
+    (tmp_path / "card/T01").mkdir(parents=True)
+    for name in ("a.jpg", "a.png", "T01/a.jpg"):
+        Image.new("RGB", (9, 7)).save(tmp_path / "card" / name)
+    run(tmp_path / "card", save="cvat", corrections=None)
+    images = ElementTree.parse(out / "cvat/annotations.xml").iterfind("image")
+    assert [image.get("name") for image in images] == ["T01/a.jpg"]
+    assert "annotations.xml leaves out a.jpg, a.png" in caplog.text
+
+
 def test_no_id_in_the_cvat_export_is_a_frame_number(run, out):
     run(save="cvat")
     images = ElementTree.parse(out / "cvat/annotations.xml").iterfind("image")

@@ -7,11 +7,13 @@ text, so that after a change to one photo the parts only have to be numbered and
 import json
 import logging
 import posixpath
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
 import numpy as np
 
+from csda.batch.names import bare_stem
 from csda.batch.record import Record
 from csda.batch.row import Row
 from csda.choices import SaveKind
@@ -62,8 +64,20 @@ def joined_export(kind: SaveKind, rows: Sequence[Row], record: Record) -> dict[s
     if kind == "coco":
         return {"coco/annotations/instances_default.json": _join_coco(record.parts(rows, kind))}
     if kind == "cvat":
-        return {"cvat/annotations.xml": _join_cvat(record.parts(rows, kind))}
+        return {"cvat/annotations.xml": _join_cvat(record.parts(_without_namesakes(rows), kind))}
     return {"yolo/data.yaml": yolo_config("train.txt").encode(), "yolo/train.txt": _yolo_list(rows)}
+
+
+def _without_namesakes(rows: Sequence[Row]) -> list[Row]:
+    """CVAT matches names without their extension, so two photos' outlines would land on one."""
+    sharing = Counter(bare_stem(row.photo) for row in rows)
+    if lost := [row.photo for row in rows if sharing[bare_stem(row.photo)] > 1]:
+        log.warning(
+            "cvat/annotations.xml leaves out %s. CVAT cannot tell apart photos that differ only "
+            "in their extension. Rename them, or hand them out with csda review.",
+            name_some(lost),
+        )
+    return [row for row in rows if sharing[bare_stem(row.photo)] == 1]
 
 
 def _cvat_image_start(number: int) -> bytes:
