@@ -86,6 +86,11 @@ def test_a_node_that_lacks_a_path_is_told_what_to_mount(two_nodes, tmp_path):
             cluster.require_everywhere([tmp_path, Path("/no/such")])
 
 
+def test_a_node_that_lacks_the_package_is_told_to_install_it(two_nodes, tmp_path):
+    with cluster.connect(two_nodes.address), pytest.raises(ClusterError, match="lacks no_such"):
+        cluster.require_everywhere([tmp_path], "no_such_package")
+
+
 def test_a_local_ray_stays_on_loopback_and_starts_no_api_server():
     with cluster.connect("local"):
         import ray

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -67,17 +68,23 @@ def connect(address: str) -> Iterator[None]:
             ray.shutdown()
 
 
-def require_everywhere(paths: Sequence[Path]) -> None:
-    """Stop unless every node that runs work sees these absolute paths."""
+def require_everywhere(paths: Sequence[Path], package: str = "csda") -> None:
+    """Stop unless every node that runs work sees these absolute paths, and has the package."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     # A lambda travels as code, so this also answers on a node without csda.
-    look = ray.remote(num_cpus=0)(lambda: [str(path) for path in paths if not path.exists()])
+    look = ray.remote(num_cpus=0)(
+        lambda: (bool(find_spec(package)), [str(path) for path in paths if not path.exists()])
+    )
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
     on_each = (NodeAffinitySchedulingStrategy(node["NodeID"], soft=False) for node in nodes)
     answers = ray.get([look.options(scheduling_strategy=place).remote() for place in on_each])
-    for node, missing in zip(nodes, answers, strict=True):
+    for node, (is_installed, missing) in zip(nodes, answers, strict=True):
+        if not is_installed:
+            raise ClusterError(
+                f"The Ray node {node['NodeName']} lacks {package}. Install it on every node."
+            )
         if missing:
             raise ClusterError(
                 f"The Ray node {node['NodeName']} does not see {name_some(missing)}. Every node "
