@@ -195,3 +195,9 @@ def test_a_refused_run_leaves_nothing_behind(scenes, tiny, tmp_path):
     with pytest.raises(SettingsError, match="no_such_encoder"):
         csda.train(scenes, tmp_path / "models/new", **tiny | {"encoder": "no_such_encoder"})
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_full_gpu_is_an_error_that_names_the_way_out(scenes, tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr("csda.training.loop.total_loss", Mock(side_effect=torch.OutOfMemoryError))
+    with pytest.raises(TrainingError, match="lower batch_size"):
+        csda.train(scenes, tmp_path / "model", **tiny)

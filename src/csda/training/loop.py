@@ -92,10 +92,16 @@ class TrainingLoop:
         self._clock_zero = time.monotonic() - 60 * self.checkpoint.minutes
 
     def run(self) -> None:
-        while self._done(0) < 1:
-            self._train_epoch()
-            self._validate()
-            self._finish_epoch()
+        try:
+            while self._done(0) < 1:
+                self._train_epoch()
+                self._validate()
+                self._finish_epoch()
+        except torch.OutOfMemoryError:
+            raise TrainingError(
+                "The GPU ran out of memory. Close other programs that use it, or set a lower "
+                "batch_size or size in a --config file."
+            ) from None
 
     @property
     def epoch(self) -> int:
