@@ -112,9 +112,10 @@ class Result:
 
     def __repr__(self) -> str:
         width, height = self.photo.size
+        review = ", needs review" if self.needs_review else ""
         return (
             f"<Result {width}x{height}, {self.blade_fraction:.1%} blade, "
-            f"confidence {self.confidence:.2f}{', needs review' * self.needs_review}>"
+            f"confidence {self.confidence:.2f}{review}>"
         )
 
     def _repr_jpeg_(self) -> bytes:

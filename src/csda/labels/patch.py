@@ -4,10 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from csda.photos.sizes import Size
-
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom. The last two lie just outside."""
+from csda.photos.sizes import Box, Size
 
 
 class Patch(NamedTuple):

@@ -70,7 +70,11 @@ def contact_sheets(examples: Sequence[Example], rotated: Container[str]) -> Iter
     for start in range(0, len(shown), TILES_A_SHEET):
         page = shown[start : start + TILES_A_SHEET]
         tiles = [
-            (tile, e.name, (e.split or "no split") + ", turned by EXIF" * (e.name in rotated))
+            (
+                tile,
+                e.name,
+                (e.split or "no split") + (", turned by EXIF" if e.name in rotated else ""),
+            )
             for e, tile in zip(page, map_in_threads(overlay_tile, page), strict=True)
         ]
         yield contact_sheet(tiles)

@@ -55,9 +55,9 @@ def training_report(
 def _about(config: ModelConfig) -> About:
     settings, seen = config.settings, (len(config.trained_on), len(config.validated_on))
     adapted = f", from model {config.started_from[:8]}" if config.started_from else ""
+    inherited = ", with those of the model that it started from" if adapted else ""
     return About(
-        photos="{} to train on and {} to validate on".format(*seen)
-        + ", with those of the model that it started from" * bool(adapted),
+        photos="{} to train on and {} to validate on".format(*seen) + inherited,
         model=f"{settings.method} on {settings.encoder or 'a plain U-Net'}{adapted}",
         settings=f"--preset {settings.preset} --seed {settings.seed}; all are listed below",
         date=today(),

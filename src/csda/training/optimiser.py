@@ -65,7 +65,7 @@ def build_optimiser(model: StackedModel, settings: Settings) -> torch.optim.Opti
         rate = settings.encoder_learning_rate if parameter in pretrained else settings.learning_rate
         # Depthwise filters, and the first and last layers, are too thin to orthogonalise.
         is_full = parameter.ndim > 1 and min(parameter.shape[:2]) >= 8
-        decay = settings.weight_decay * (parameter.ndim > 1)
+        decay = settings.weight_decay if parameter.ndim > 1 else 0.0
         groups[rate, decay, is_full and settings.optimiser == "muon"].append(parameter)
     return MuonAdamW(
         [
