@@ -273,3 +273,11 @@ def test_black_on_one_clear_colour_is_an_alpha_mask(tmp_path, mode):
         return image
 
     assert np.array_equal(read(tmp_path, keyed(BLADE), keyed(0 * BLADE)), [BLADE, 0 * BLADE])
+
+
+def test_an_opaque_black_mask_is_empty_where_others_draw_on_opaque_black(tmp_path):
+    def opaque(mask):
+        return Image.fromarray(255 * mask).convert("RGBA")
+
+    masks = coloured(BLADE, 255, 255, 255, 255), opaque(BLADE), opaque(0 * BLADE)
+    assert np.array_equal(read(tmp_path, *masks), [BLADE, BLADE, 0 * BLADE])

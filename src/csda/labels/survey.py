@@ -50,6 +50,7 @@ class MaskSurvey(NamedTuple):
 
     Attributes:
         codes: Every code but 0. Of a very large number, only the highest.
+        has_zero: Whether it also holds code 0.
         palette: The colour's code for index 0 and for each index in use, if it is read by index.
         peak: The brightness of the brightest pixel.
         full: The full colour, if the mask is shades of one colour.
@@ -60,6 +61,7 @@ class MaskSurvey(NamedTuple):
     storage: Storage
     is_lossy: bool
     codes: frozenset[int]
+    has_zero: bool
     palette: Mapping[int, int]
     peak: int
     full: int | None
@@ -81,7 +83,8 @@ def survey_mask(path: Path, decoding: Decoding) -> MaskSurvey:
     indices = {0, 1} if used == {0} else {0, *used}
     colours = {index: palette[index] for index in indices} if palette else {}
     size = values.shape[1], values.shape[0]
-    return MaskSurvey(size, storage, is_lossy, codes, colours, int(levels.max()), full, soft)
+    peak = int(levels.max())
+    return MaskSurvey(size, storage, is_lossy, codes, 0 in used, colours, peak, full, soft)
 
 
 def settle_decoding(masks: Surveys, decoding: Decoding) -> tuple[Decoding, Surveys]:
@@ -91,7 +94,7 @@ def settle_decoding(masks: Surveys, decoding: Decoding) -> tuple[Decoding, Surve
     palettes = [mask.palette for mask in masks.values() if mask.palette]
     decoding = replace(
         decoding,
-        by_alpha=any(mask.storage == "alpha" and mask.codes for mask in masks.values()),
+        by_alpha=_is_opaque_all_blade(masks.values()),
         by_colour=decoding.stated == "auto" and _are_pictures(palettes),
         scales_16_bit=peak >= MIN_16_BIT_WHITE or is_shaded,
     )
@@ -139,6 +142,14 @@ def mixed_encodings(
 
 def list_codes(codes: Collection[int]) -> str:
     return list_classes(LabelClass(code_to_text(code)) for code in codes)
+
+
+def _is_opaque_all_blade(masks: Collection[MaskSurvey]) -> bool:
+    """Beside alpha masks it is, unless some opaque mask draws its classes on black."""
+    opaque = [mask for mask in masks if mask.storage == "opaque colour"]
+    if any(mask.has_zero and 0 < len(mask.codes) <= MAX_CLASSES for mask in opaque):
+        return False
+    return any(mask.storage == "alpha" and mask.codes for mask in masks)
 
 
 def _are_pictures(palettes: list[Mapping[int, int]]) -> bool:
