@@ -367,3 +367,12 @@ def test_a_16_bit_photo_with_a_profile_is_brightened_only_if_black(tmp_path, suf
     grey, path = np.asarray(picture().convert("L")), tmp_path / f"a.{suffix}"
     Image.fromarray(grey.astype(np.uint16) << (bits - 8)).save(path, icc_profile=b"a profile")
     assert distance(Photo(path).pixels(), Image.fromarray(grey // darker).convert("RGB")) == 0
+
+
+def test_a_progressive_jpeg_cut_between_any_two_scans_fails():
+    content = jpeg(picture(320, 240), progressive=True)
+    _, *later_scans = (found.start() for found in re.finditer(rb"\xff\xda", content))
+    assert len(later_scans) == 9
+    for start in later_scans:
+        with pytest.raises(PhotoError, match="cut short"):
+            Photo(content[:start] + b"\xff\xd9").pixels()

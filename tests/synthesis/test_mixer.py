@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from csda.errors import DataError
 from csda.synthesis.hands import add_hand
 from csda.synthesis.mixer import Mixer
+from csda.synthesis.pasting import hide_horizon
 from csda.synthesis.planes import Planes
 from csda.synthesis.policy import SynthesisPolicy
 from csda.synthesis.renders import Render, find_renders, render_path, stage_render
@@ -95,3 +96,14 @@ def test_a_hand_reaches_in_from_the_frame_and_is_no_blade():
         assert (np.ptp(pixels[blade == 255], axis=1) == 0).all()  # Only its shadow is on the blade.
         hidden.append(1 - blade.mean() / 255)
     assert 0.02 < np.median(hidden) < 0.25
+
+
+@given(seed=seeds)
+def test_a_hidden_horizon_has_the_other_backdrop_on_one_side_of_the_blade(seed):
+    label, sky = np.zeros((64, 64), np.uint8), np.full((64, 64, 3), 9, np.uint8)
+    label[20:40] = 1
+    view = Planes.from_label(np.dstack([100 + 100 * label] * 3), label)
+    pixels, blade, _ = hide_horizon(np.random.default_rng(seed), view, sky)
+    above, middle, below = (set(pixels[rows].flat) for rows in np.s_[:20, 21:39, 40:])
+    assert ([above, below] in ([{9}, {100}], [{100}, {9}]), middle) == (True, {200})
+    assert np.array_equal(blade, view.blade)

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,6 +35,8 @@ def encode_jpeg(rgb: np.ndarray, quality: int = 85) -> bytes:
 
 def decode_jpeg(content: bytes, size: Size, shrink: int) -> np.ndarray:
     """RGB as it is stored, with `size` divided by `shrink` and rounded up. Raises ValueError."""
+    if _is_progressive(content) and _lacks_scans(content):
+        raise ValueError(_CUT_SHORT)
     width, height = (math.ceil(side / shrink) for side in size)
     smallest = {"min_width": width, "min_height": height} if shrink > 1 else {}
     try:
@@ -64,9 +67,28 @@ def find_markers(content: bytes) -> Iterator[tuple[int, int]]:
             at += int.from_bytes(content[at : at + 2])
 
 
+def _is_progressive(content: bytes) -> bool:
+    codes = (code for _, code in find_markers(content) if code in (_PROGRESSIVE, SCAN))
+    return next(codes, None) == _PROGRESSIVE
+
+
+def _lacks_scans(content: bytes) -> bool:
+    """A progressive file that is cut between its scans decodes without complaint, but coarser.
+
+    In a whole one, the scans bring all 64 coefficients of each component down to their last bit.
+    """
+    bits_left: dict[int, np.ndarray] = defaultdict(lambda: np.ones(64, int))
+    for place in (place for place, code in find_markers(content) if code == SCAN):
+        header = content[place + 5 : place + 2 + int.from_bytes(content[place + 2 : place + 4])]
+        for component in header[:-3:2]:
+            first, last, bits = header[-3:]
+            bits_left[component][first : last + 1] = bits & 15
+    return any(left.any() for left in bits_left.values())
+
+
 def _check_whole(content: bytes, size: Size, shrink: int, pixels: np.ndarray) -> None:
     """A whole picture never reads past its own data, so noise after that changes no pixel."""
-    if any(code == _PROGRESSIVE for _, code in find_markers(content)) and shrink > 1:
+    if _is_progressive(content) and shrink > 1:
         # A shrunk picture would not show that its last scans are cut.
         shrink, pixels = 1, _decode_leniently(content, size, 1)
     if not np.array_equal(pixels, _decode_leniently(_with_noise(content), size, shrink)):

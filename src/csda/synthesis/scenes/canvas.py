@@ -102,7 +102,8 @@ class Canvas:
         region = np.s_[y0:y1, x0:x1]
         self.pixels[region] = blend(self.pixels[region], colours, cover * opacity)
         if opacity == 1:
-            self.blade[region] = self.blade[region] * (1 - cover) + (cover * (255 * is_blade) + 0.5)
+            label = 255 if is_blade else 0
+            self.blade[region] = self.blade[region] * (1 - cover) + (cover * label + 0.5)
 
 
 def straight(start: Point, angle: float, length: float, widths: np.ndarray | float) -> Beam:
