@@ -22,7 +22,7 @@ from csda.labels.classes import BLADE
 from csda.model.folder import CONFIG, WEIGHTS
 from csda.model.settings import read_yaml
 
-TURBINES = 1100
+TURBINES = 1700
 
 
 def average(models: Sequence[Path], out: Path) -> Path:

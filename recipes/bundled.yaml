@@ -82,3 +82,10 @@ eighth: &eighth
   average_steps: 1000
   learning_rate: 0.0016
   encoder_learning_rate: 0.0005
+ninth:
+  <<: *eighth
+  from: [eighth]
+  seed: 9
+  epochs: 16
+  learning_rate: 0.0014
+  encoder_learning_rate: 0.0005

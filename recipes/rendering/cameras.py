@@ -11,13 +11,14 @@ from rendering.shapes import Y
 from rendering.turbine import Turbine
 
 SUBJECTS = {
-    "blade": 0.16,
-    "tip": 0.09,
-    "wide blade": 0.2,
-    "root": 0.2,
-    "nacelle": 0.12,
-    "tower": 0.08,
-    "rotor": 0.15,
+    "blade": 0.08,
+    "tip": 0.06,
+    "wide blade": 0.16,
+    "shoulder": 0.14,
+    "root": 0.16,
+    "nacelle": 0.08,
+    "tower": 0.05,
+    "rotor": 0.27,
 }
 """The share of the views that aims at each."""
 
@@ -40,6 +41,9 @@ def place_camera(rng: Generator, turbine: Turbine, subject: str) -> Camera:
         half_view = log_uniform(rng, 0.14, 0.6)
         distance, yaw = span / 2 / half_view, rng.uniform(0, math.tau)
         dip = rng.normal(0, 0.2) if rng.random() < 0.55 else rng.uniform(-1.1, 1.35)
+        if subject == "rotor" and rng.random() < 0.6:
+            # From the front or from behind, where a hanging blade and the tower overlap.
+            yaw, dip = rng.normal(rng.choice([0, math.pi]), 0.25), rng.normal(0, 0.12)
         forward = np.array([math.sin(yaw), -math.tan(dip), math.cos(yaw)]) * abs(math.cos(dip))
         right = np.cross(forward, Y + rng.normal(0, 0.5 if rng.random() < 0.12 else 0.015, 3))
         right /= np.linalg.norm(right)
@@ -57,7 +61,10 @@ def _aim(rng: Generator, turbine: Turbine, subject: str) -> tuple[np.ndarray, fl
     if subject == "root":
         return blade[rng.integers(14)].mean(0) * rng.uniform(0.3, 1), log_uniform(rng, 2, 12)
     if subject == "rotor":
-        return blade[rng.integers(35)].mean(0), log_uniform(rng, 9, 45)
+        any_blade = turbine.blades[rng.integers(3)].points
+        return any_blade[rng.integers(35)].mean(0), log_uniform(rng, 9, 35)
+    if subject == "shoulder":  # Where the round root, which looks like a tower, becomes an airfoil.
+        return blade[rng.integers(12, 32)].mean(0), log_uniform(rng, 1.8, 7)
     if subject == "nacelle":
         ring = rng.choice(turbine.nacelle.points)
         return ring.mean(0) + rng.uniform(-0.3, 1) * Y, log_uniform(rng, 1.8, 7)
