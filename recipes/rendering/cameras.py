@@ -11,14 +11,14 @@ from rendering.shapes import Y
 from rendering.turbine import Turbine
 
 SUBJECTS = {
-    "blade": 0.08,
-    "tip": 0.06,
-    "wide blade": 0.16,
-    "shoulder": 0.14,
-    "root": 0.16,
-    "nacelle": 0.08,
-    "tower": 0.05,
-    "rotor": 0.27,
+    "blade": 0.13,
+    "tip": 0.08,
+    "wide blade": 0.19,
+    "shoulder": 0.05,
+    "root": 0.19,
+    "nacelle": 0.11,
+    "tower": 0.07,
+    "rotor": 0.18,
 }
 """The share of the views that aims at each."""
 
