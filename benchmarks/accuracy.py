@@ -1,8 +1,9 @@
 """Score a model, and the peer, on held-out photos and on harder copies of them.
 
-python benchmarks/accuracy.py CLOSEUPS WTA WORK [--model DIR] [--peer TRAINED_PEER] [--split val]
+python benchmarks/accuracy.py DATA WORK [--model DIR] [--peer TRAINED_PEER] [--split val]
 
-Choose by `--split val`. The test sites are for reporting.
+DATA holds `closeups`, `wta` and `cameras`. Choose by `--split val`, which scores `cameras` in place
+of `wta`. The test sites are for reporting.
 """
 
 import argparse
@@ -45,28 +46,24 @@ def write_copies(data: Path, split: str, variants: dict[str, Variant], folder: P
 
 
 def peer_masks(peer: Path, data: Path, out: Path) -> Path:
-    if not (peer / "peer.onnx").exists():
-        subprocess.run([sys.executable, HERE / "peer/export.py", peer], check=True)
-    subprocess.run(
-        [sys.executable, HERE / "peer/tuned.py", data / "images", out, peer / "peer.onnx"],
-        check=True,
-    )
+    """From the plain script, which reads any photo, and shrinks it as the peer's training does."""
+    script = HERE / "peer/plain.py", data / "images", out, peer / "peer.safetensors"
+    subprocess.run([sys.executable, *script], check=True)
     return out
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("closeups", "wta", "work", "--model", "--peer"):
+    for name in ("data", "work", "--model", "--peer"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--split", choices=["val", "test"], default="test")
     args = parser.parse_args()
-    sets = {"closeups": (args.closeups, args.split)}
+    closeups, other = args.data / "closeups", "wta" if args.split == "test" else "cameras"
+    sets = {"closeups": (closeups, args.split), other: (args.data / other, args.split)}
     for name, variants in (("copies", VARIANTS), ("spoilt", SPOILT)):
         sets[name] = (args.work / f"{name}-{args.split}", "all")
         if not sets[name][0].exists():
-            write_copies(args.closeups, args.split, variants, sets[name][0])
-    if args.split == "test":
-        sets["wta"] = (args.wta, "test")
+            write_copies(closeups, args.split, variants, sets[name][0])
 
     print("| Photos | Count | csda IoU | Misses | Peer IoU | Misses |\n" + "|---" * 6 + "|")
     ranked = []
@@ -79,7 +76,7 @@ def main() -> None:
             masks = peer_masks(args.peer, data, args.work / "peer-masks")
             results.append(csda.evaluate(data, args.work / "peer-scores", masks=masks, **options))
             shutil.rmtree(masks)
-        for site in [*results[0]["sites"], *[None] * (name == "closeups")]:
+        for site in [*results[0]["sites"], *[None] * (name in ("closeups", "cameras"))]:
             rows = [result["sites"][site] if site else result for result in results]
             scores = " | ".join(f"{row['mean']['iou']:.3f} | {row['misses']}" for row in rows)
             print(f"| {name}, {site or 'all'} | {rows[0]['photos']} | {scores} |", flush=True)

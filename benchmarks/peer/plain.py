@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import torch
 from network import SIZE, normalise, unet
-from PIL import Image
+from PIL import Image, ImageOps
 
 photos, out, weights = map(Path, sys.argv[1:])
 network = unet(weights).eval()
-for path in sorted(photos.rglob("*.[jJ][pP][gG]")):
+for path in sorted(photos.rglob("*.*")):
     photo = Image.open(path).convert("RGB")
+    ImageOps.exif_transpose(photo, in_place=True)
     pixels = torch.from_numpy(np.array(photo.resize((SIZE, SIZE)))).permute(2, 0, 1)
     with torch.inference_mode():
         logits = network(normalise(pixels)[None])
