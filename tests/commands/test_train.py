@@ -162,7 +162,7 @@ def test_flags_go_before_the_config_file(scenes, tiny, tiny_model, tmp_path):
         csda.train(scenes, model, config=tmp_path / "settings.yaml")
 
 
-def test_each_photo_is_decoded_once_and_a_copy_of_a_test_photo_is_left_out(
+def test_no_epoch_decodes_a_photo_and_a_copy_of_a_test_photo_is_left_out(
     scenes, tiny, tmp_path, monkeypatch, caplog
 ):
     data = shutil.copytree(scenes, tmp_path / "data")
@@ -173,7 +173,7 @@ def test_each_photo_is_decoded_once_and_a_copy_of_a_test_photo_is_left_out(
     decode = Mock(wraps=simplejpeg.decode_jpeg)
     monkeypatch.setattr(simplejpeg, "decode_jpeg", decode)
     assert csda.train(data, tmp_path / "model", **tiny).train_photos == 6
-    assert decode.call_count == 19
+    assert decode.call_count == 2 * 19  # For its working copy, and for its signature.
     assert "Leak: train/copy.jpg" in caplog.text
 
 

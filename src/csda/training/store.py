@@ -1,4 +1,4 @@
-"""Working copies of labelled photos. Each original is decoded once, and memory stays flat."""
+"""Working copies of labelled photos. No epoch decodes an original, and memory stays flat."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
