@@ -12,13 +12,15 @@ from csda.synthesis.textures import blend, log_uniform, noise, shade
 def make_unfamiliar(rng: Generator, backdrop: np.ndarray) -> np.ndarray:
     """A square backdrop with other things on it, in other colours, or out of focus."""
     kind = rng.random()
-    if kind < 0.2:
+    if kind < 0.16:
         return _calm_water(rng, backdrop)
-    if kind < 0.5:
+    if kind < 0.36:
+        return _near_thing(rng, backdrop)
+    if kind < 0.6:
         backdrop = _jumble(rng, backdrop)
-    elif kind < 0.62:
+    elif kind < 0.7:
         backdrop = _furrows(rng, backdrop)
-    elif kind < 0.75:
+    elif kind < 0.8:
         backdrop = _crumple(rng, backdrop)
     if rng.random() < 0.6:
         backdrop = _recolour(rng, backdrop)
@@ -36,6 +38,33 @@ def _calm_water(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     water = cv2.GaussianBlur(water, (0, 0), ripple, None, ripple * rng.uniform(1, 4))
     gain = np.linspace(rng.uniform(0.85, 1.05), rng.uniform(0.5, 0.95), len(water))
     return np.vstack([pixels[:horizon], shade(water, gain[:, None])])
+
+
+def _near_thing(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """A case, a screen, a window or a lamp on its cord: in focus like a blade, but compact."""
+    size = len(pixels)
+    centre, side = rng.uniform(0.25, 0.75, 2) * size, size * log_uniform(rng, 0.12, 0.55)
+    angle = rng.normal(0, rng.choice([2, 40]))
+    box = (tuple(centre), tuple(side * rng.uniform(0.65, 1.3, 2)), angle)
+    cover = np.zeros((size, size), np.uint8)
+    if rng.random() < 0.3:
+        cv2.ellipse(cover, box, 255, cv2.FILLED)
+    else:
+        corners = cv2.boxPoints(box) + rng.normal(0, 0.03 * side, (4, 2))
+        cv2.fillPoly(cover, [corners.astype(np.int32)], 255)
+    face = cv2.GaussianBlur(cv2.transpose(pixels), (0, 0), log_uniform(rng, 0.3, 6))
+    face = _recolour(rng, face) if rng.random() < 0.5 else face
+    face = cv2.convertScaleAbs(face, alpha=log_uniform(rng, 0.3, 2))
+    frame, width = (rng.uniform(5, 90) + rng.normal(0, 6, 3)).tolist(), 1 + int(rng.integers(8))
+    outlines = cv2.findContours(cover, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    cv2.drawContours(face, outlines, -1, frame, width * int(rng.integers(2)) + 1)
+    behind = cv2.GaussianBlur(pixels, (0, 0), log_uniform(rng, 1, 7))
+    for _ in range(rng.integers(3) * rng.integers(2)):
+        along, heading = np.linspace(0, 1, 12)[:, None], rng.uniform(0, math.tau)
+        way = along * (math.cos(heading), math.sin(heading)) + along**2 * rng.normal(0, 0.3, 2)
+        cord = (centre + size * way).astype(np.int32)
+        cv2.polylines(behind, [cord], False, frame, width, cv2.LINE_AA)
+    return blend(behind, face, cv2.blur(cover, (2, 2)) / np.float32(255))
 
 
 def _recolour(rng: Generator, pixels: np.ndarray) -> np.ndarray:
