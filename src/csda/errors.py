@@ -81,3 +81,8 @@ def name_some(names: Sequence[object], most: int = 5) -> str:
     """A list for a message: its first few names, and how many more there are."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + more
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    """A number for a message, with the words that agree with it. `many` is `one` and an s."""
+    return f"{count} {one if count == 1 else many or one + 's'}"

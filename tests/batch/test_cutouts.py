@@ -143,7 +143,7 @@ def test_quality_is_a_column_a_count_and_a_list_while_it_is_asked_for(crew):
     crew.card("card", {"T01/dark.jpg": 4, "T01/sound.jpg": 16})
     arguments = ["segment", crew.folder / "card", "-o", crew.out, "--model", crew.folder / "thick"]
     said = CliRunner().invoke(app, [*map(str, arguments), "--quality"]).stderr
-    assert "Fly again: 1 photos (1 dark)" in said
+    assert "Fly again: 1 photo (1 dark)" in said
     dark, sound = crew.rows().values()
     assert list(dark)[list(dark).index("model") + 1] == "quality"
     assert (dark["quality"], dark["brightness"]) == ("dark", "32")

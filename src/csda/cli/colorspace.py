@@ -9,6 +9,7 @@ import csda
 from csda.choices import SplitChoice
 from csda.cli import options
 from csda.cli.terminal import finish, print_message, running
+from csda.errors import counted
 
 
 def colorspace(
@@ -39,5 +40,5 @@ def colorspace(
         print_message(
             "Fisher criterion: " + ", ".join(f"{name} {s.fisher:.2f}" for name, s in spaces)
         )
-    print_message(f"Drew {summary.photos} photos. Report: {out / 'report.html'}")
+    print_message(f"Drew {counted(summary.photos, 'photo')}. Report: {out / 'report.html'}")
     finish(summary, as_json, summary.failed)

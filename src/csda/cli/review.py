@@ -9,6 +9,7 @@ import csda
 from csda.choices import ReviewFormat
 from csda.cli import options
 from csda.cli.terminal import finish, print_message, running
+from csda.errors import counted
 
 _NEXT_STEPS = {
     "labelme": "Open it with: labelme {0} --labels {0}/labels.txt\n"
@@ -67,10 +68,10 @@ def review(
             f"The zip corrects or accepts {summary.imported} of the {summary.photos} photos."
         )
     else:
-        copies = f" Passed over {summary.copies} near copies." if summary.copies else ""
-        print_message(
-            f"Added {summary.added} photos to {out}, which holds {summary.photos}.{copies}"
-        )
+        added = counted(summary.added, "photo")
+        print_message(f"Added {added} to {out}, which holds {summary.photos}.")
+        if summary.copies:
+            print_message(f"Passed over {counted(summary.copies, 'near copy', 'near copies')}.")
         print_message(_NEXT_STEPS[summary.format].format(out))
     finish(summary, as_json, summary.failed)
 

@@ -10,7 +10,7 @@ import csda
 from csda.choices import TILE_SIZE, Fault, SaveKind
 from csda.cli import options
 from csda.cli.terminal import finish, print_message, running
-from csda.errors import name_some
+from csda.errors import counted, name_some
 
 if TYPE_CHECKING:
     from csda.commands.segment import SegmentSummary
@@ -93,36 +93,35 @@ def segment(
 
 
 def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
-    earlier = f", and {summary.reused} were done before" if summary.reused else ""
-    print_message(f"Segmented {summary.segmented} of {summary.photos} photos{earlier}.")
+    earlier = (
+        f", and {counted(summary.reused, 'was', 'were')} done before" if summary.reused else ""
+    )
+    print_message(f"Segmented {summary.segmented} of {counted(summary.photos, 'photo')}{earlier}.")
     if summary.needs_review:
-        print_message(f"{summary.needs_review} photos need review.")
+        print_message(f"{counted(summary.needs_review, 'photo needs', 'photos need')} review.")
     if summary.whole_cutouts:
-        print_message(
-            f"{summary.whole_cutouts} cutouts keep the whole frame, as their photos need review."
-        )
+        cutouts = counted(summary.whole_cutouts, "cutout keeps", "cutouts keep")
+        print_message(f"{cutouts} the whole frame, since the mask needs review.")
     if summary.wholly_tiled:
-        print_message(
-            f"The tiles of {summary.wholly_tiled} photos to review cover the whole frame."
-        )
+        photos = counted(summary.wholly_tiled, "photo")
+        print_message(f"The tiles of {photos} to review cover the whole frame.")
     if summary.fly_again:
         counts = Counter(fault for faults in summary.fly_again.values() for fault in faults)
         causes = ", ".join(f"{counts[fault]} {fault}" for fault in get_args(Fault) if counts[fault])
-        print_message(
-            f"Fly again: {len(summary.fly_again)} photos ({causes}). The report lists them."
-        )
+        photos = counted(len(summary.fly_again), "photo")
+        print_message(f"Fly again: {photos} ({causes}). The report says which.")
     elif summary.fly_again is not None:
         print_message("No blade is blurred, dark, burnt or cut off.")
     if summary.corrected:
-        print_message(f"{summary.corrected} masks are corrections.")
+        print_message(
+            f"{counted(summary.corrected, 'mask is a correction', 'masks are corrections')}."
+        )
     if names := summary.unsupported:
-        print_message(
-            f"Skipped {len(names)} images of a kind that csda does not read: {name_some(names)}"
-        )
+        images = counted(len(names), "image")
+        print_message(f"Skipped {images} of a kind that csda does not read: {name_some(names)}")
     if names := summary.skipped_videos:
-        print_message(
-            f"Skipped {len(names)} videos, which --video-every 1 would read: {name_some(names)}"
-        )
+        videos = counted(len(names), "video")
+        print_message(f"Skipped {videos}, which --video-every 1 would read: {name_some(names)}")
     if summary.edited:
         print_message(f"Kept, because they were edited: {name_some(summary.edited, 20)}")
     print_message(f"Report: {summary.report}")

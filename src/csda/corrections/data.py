@@ -14,7 +14,7 @@ from csda.datasets.example import Example
 from csda.datasets.folders import name_to_site
 from csda.datasets.load import inspect_listing, refuse_problems
 from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
-from csda.errors import DataError, name_some
+from csda.errors import DataError, counted, name_some
 from csda.files import owner_file
 from csda.inference.runs import Runs
 from csda.photos.image_file import read_frame
@@ -83,7 +83,7 @@ def _corrections_in(path: Path, site_level: int) -> Truth:
         )
     rotated = tuple(example.name for example in examples if read_frame(example.photo)[1] != 1)
     layout, encoding = "an output folder", "its corrections"
-    log.info("%s: %d photos, %s, %s", path, len(examples), layout, encoding)
+    log.info("%s: %s, %s, %s", path, counted(len(examples), "photo"), layout, encoding)
     return Truth(tuple(examples), folder.path, layout, encoding, rotated=rotated)
 
 

@@ -19,7 +19,7 @@ from csda.datasets.detect import list_data
 from csda.datasets.example import BLADE, VOID, Example
 from csda.datasets.folders import PHOTO_FOLDERS
 from csda.datasets.options import DataOptions
-from csda.errors import DataError, name_some
+from csda.errors import DataError, counted, name_some
 from csda.files import fingerprint, write_atomic
 from csda.labels.classes import BLADE_NAME
 from csda.labels.cvat import add_mask, cvat_text
@@ -47,7 +47,8 @@ def take_back(archive: Path, folder: Path, handed_out: HandedOut, progress: Prog
         if not (label == BLADE).any():
             emptied.append(name)
     if emptied:
-        log.warning("%d photos came back with no blade: %s", len(emptied), name_some(emptied))
+        photos = counted(len(emptied), "photo")
+        log.warning("%s came back with no blade: %s", photos, name_some(emptied))
     if cvat_text(root) != before:
         _keep_a_copy(folder / ANNOTATIONS)
         write_annotations(folder, root)

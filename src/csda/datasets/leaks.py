@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from csda.datasets.example import SPLITS, Dataset, Example
-from csda.errors import DataError
+from csda.errors import DataError, counted
 from csda.photos.copies import near_pairs
 
 _LISTED_LEAKS = 20
@@ -74,7 +74,8 @@ def without_leaks(examples: Sequence[Example], signatures: Mapping[Path, str]) -
         log.warning("%s", describe_leak(*leak))
     if len(kept) < len(examples):
         log.warning(
-            "%d photos are left out, as copies of held-out photos.", len(examples) - len(kept)
+            "Left out for copying a held-out photo: %s.",
+            counted(len(examples) - len(kept), "photo"),
         )
     if stuck := {str(split) for _, split in leaked if split not in sound}:
         log.warning(
@@ -101,7 +102,7 @@ def without_repeats(datasets: Sequence[Dataset]) -> list[Dataset]:
                     "Leave it out of one."
                 )
         if repeats := len(dataset.examples) - len(new):
-            log.warning("%d photos are in an earlier DATA too, and are used once.", repeats)
+            log.warning("In an earlier DATA too, and used once: %s.", counted(repeats, "photo"))
         earlier |= {example.photo.resolve(): example for example in new}
         kept.append(replace(dataset, examples=tuple(new)))
     return kept

@@ -13,7 +13,7 @@ from csda.datasets.label_reader import LabelReader, settle_labels
 from csda.datasets.layouts.listing import ListedPhoto, Listing
 from csda.datasets.opening import OpenedPhoto, open_photo
 from csda.datasets.options import DEFAULT_OPTIONS, DataOptions
-from csda.errors import DataError
+from csda.errors import DataError, counted
 from csda.labels.classes import LabelClass
 from csda.progress import Progress, silent
 from csda.threads import map_in_threads
@@ -64,7 +64,7 @@ def inspect_listing(
             encoding, damage = reader.describe(), reader.shapes.damage if reader.shapes else damage
             usable = (one for one in opened if not one.problems)
             examples = [_to_example(one, reader, base, root, options.site_level) for one in usable]
-        log.info("%s: %d photos, %s, %s", path, len(opened), listing.layout, encoding)
+        log.info("%s: %s, %s, %s", path, counted(len(opened), "photo"), listing.layout, encoding)
     left_out = _with_short_paths(listing.left_out, base)
     for sentence in left_out:
         log.warning("%s", sentence)
@@ -103,8 +103,9 @@ def _settle_unlabelled(
             for photo in bare
         ]
     elif bare:
-        fate = "are skipped" if choice == "skip" else "count as having no blade"
-        log.warning("%d photos without a label %s, such as %s.", len(bare), fate, bare[0].name)
+        fate = "Skipped" if choice == "skip" else "Taken to have no blade"
+        count = counted(len(bare), "photo")
+        log.warning("%s: %s without a label, such as %s.", fate, count, bare[0].name)
     return [one for one in photos if one.label_file or choice == "background"]
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from csda.datasets.example import Dataset, Example, Split
-from csda.errors import DataError
+from csda.errors import DataError, counted
 from csda.files import fingerprint
 from csda.photos.copies import near_pairs, photo_signature
 from csda.photos.decode import Photo
@@ -88,9 +88,9 @@ def _hold_out_neighbours(
         run = _choose_run(len(group), inside, max(1, round(HELD_OUT_SHARE * len(group))))
         held |= {pool[group[at]].photo: "val" for at in run}
     log.warning(
-        "No whole site can be spared, so val is %d neighbouring photos from the training sites. "
+        "No whole site can be spared, so val is %s from the training sites. "
         "Its score is optimistic. Label another site, or name sites with --site-level.",
-        len(held),
+        counted(len(held), "photo", "neighbouring photos"),
     )
     return held
 
@@ -106,7 +106,7 @@ def _hold_out_sites(
         taken = [pool[index] for index in _take(groups, target, keep=len(wanted) - place)]
         held |= {example.photo: split for example in taken}
         sites = ", ".join(sorted({example.site for example in taken}))
-        log.info("Held out for %s: %s (%d photos)", split, sites, len(taken))
+        log.info("Held out for %s: %s (%s)", split, sites, counted(len(taken), "photo"))
     return held
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from csda.datasets.layouts.listing import Listing
-from csda.errors import name_some
+from csda.errors import counted, name_some
 
 
 def merge_listings(first: Listing, others: Sequence[Listing]) -> Listing:
@@ -45,6 +45,6 @@ def name_unlisted(manifest: Listing, others: Sequence[Listing]) -> None:
 def _leave_out(listing: Listing, other: Listing, files: list[Path | None], cause: str) -> None:
     if labels := [path for path in files if path]:
         listing.left_out.append(
-            f"Left out: {len(labels)} labels ({other.layout}), since {cause}: "
+            f"Left out: {counted(len(labels), 'label')} ({other.layout}), since {cause}: "
             f"{name_some(sorted(set(labels)))}."
         )
