@@ -1,6 +1,7 @@
 import struct
 import tracemalloc
 
+import cv2
 import numpy as np
 import pytest
 
@@ -75,6 +76,26 @@ def test_a_video_that_an_edit_list_trims_is_whole(tmp_path):
     struct.pack_into(">I", content, content.rindex(b"elst") + 12, 2000)  # Milliseconds shown.
     path.write_bytes(content)
     assert times(path) == [0.3, 1.0]
+
+
+def write_mpeg_2(path, numbers):
+    """At 25 frames a second, which are stored out of order, as in most videos."""
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mpg2"), 25, (160, 96))
+    for number in numbers:
+        writer.write(video_frame(number))
+    writer.release()
+    return path
+
+
+def test_an_avi_whose_last_frame_has_no_time_stamp_is_whole(tmp_path):
+    path = write_mpeg_2(tmp_path / "a.avi", [0] * 39 + [SHARP[0]])
+    assert times(path)[1:] == [pytest.approx(39 / 25, abs=0.05)]
+
+
+def test_time_goes_on_where_two_recordings_were_joined(tmp_path):
+    path = write_mpeg_2(tmp_path / "a.mts", [0] * 20 + [SHARP[0]] + [0] * 4)
+    path.write_bytes(2 * path.read_bytes())
+    assert times(path) == [0.8, 1.8]
 
 
 @pytest.mark.parametrize("kept", [0, 3000])

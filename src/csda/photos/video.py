@@ -75,7 +75,8 @@ class _Reader:
         self.damaged_at: float | None = None
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
-        failures, is_smeared = 0, False
+        failures, is_smeared, due = 0, False, 0.0
+        rate = self._video.get(cv2.CAP_PROP_FPS)
         # The reader fails alike at the end and for each damaged frame, so it is tried again.
         retries = np.clip(self._video.get(cv2.CAP_PROP_FRAME_COUNT), _FEWEST_RETRIES, _MOST_RETRIES)
         while failures < retries:
@@ -87,7 +88,10 @@ class _Reader:
                 self.damaged_at = self.seconds
             is_key_frame = self._video.get(cv2.CAP_PROP_FRAME_TYPE) == ord("I")
             failures, is_smeared = 0, bool(failures or is_smeared) and not is_key_frame
-            self.spare, self.seconds = pixels, max(0, self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+            # An AVI's last frames can lack a time stamp, and joined recordings each start anew.
+            stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            self.spare, self.seconds = pixels, stamp if stamp > self.seconds else due
+            due = self.seconds + (1 / rate if rate > 0 else 0)
             if not is_smeared:
                 yield self.seconds, pixels
 
