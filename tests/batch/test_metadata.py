@@ -82,6 +82,14 @@ def test_of_a_tiff_only_what_is_true_of_a_jpeg_stays(tag):
     assert dict(exif) == {Base.Make: "abc", Base.Orientation: 1}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_text_keeps_its_letters_beyond_ascii(encoding):
+    original, text = Image.Exif(), "© Høvsøre".encode(encoding)
+    original[Base.Copyright] = text
+    exif = load(upright_exif(load(original.tobytes()), (4, 3)))
+    assert exif[Base.Copyright].encode("latin-1") == text
+
+
 def preview(mode="RGB", kind="JPEG", **options):
     content = io.BytesIO()
     Image.radial_gradient("L").convert(mode).save(content, kind, **options)

@@ -55,6 +55,8 @@ def _kept(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
     for tag, value in tags.items():
         if isinstance(value, bytes) and _JPEG_SCAN.search(value):
             continue
+        if isinstance(value, str) and not value.isascii():
+            value = value.encode("latin-1")  # As Pillow read it. It would write question marks.
         alone = TiffImagePlugin.ImageFileDirectory_v2(group=directory)
         try:
             alone[tag] = value
