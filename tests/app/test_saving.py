@@ -34,6 +34,22 @@ def test_changes_that_wait_for_a_run_outlast_a_kill_and_yield_to_newer_ones(app)
     assert read_prediction(kept).sum() == 10
 
 
+@pytest.mark.parametrize("answer", ["none", "keep", "discard"])
+def test_a_change_that_conflicts_is_kept_until_the_person_has_chosen(app, answer):
+    app.edit(PHOTO, mask=[5, 8])
+    conflict = app.edit(PHOTO, mask=TEN_PIXELS)
+    assert conflict["trouble"] == "conflict"
+    if answer == "keep":
+        saved = app.edit(PHOTO, mask=TEN_PIXELS, version=conflict["version"])
+        app.edit(PHOTO, mask=[5, 25], version=saved["version"])
+    if answer == "discard":
+        app.ask(app.path(PHOTO) + "/unsaved?version=", method="DELETE")
+    app.ask("")
+    kept = [read_prediction(path).sum() for path in app.out.glob("earlier/unsaved/T1/*.png")]
+    assert kept == ([10] if answer == "none" else [])
+    assert app.mask(PHOTO).sum() == (20 if answer == "keep" else 3)
+
+
 def test_an_edit_never_lands_on_a_photo_that_took_the_name(app):
     old = app.path(PHOTO)
     assert app.ask(old + "/overview")[0] == 200

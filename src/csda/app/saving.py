@@ -93,14 +93,13 @@ class Saver:
             self._notes.rmdir()
 
     def _save(self, change: Change) -> dict[str, object]:
-        """A change that conflicts goes back to the page, which asks the person."""
-        note = self._notes / change.name
-        try:
-            self._commit(change)
-        except ConflictError:
+        """A change that conflicts stays noted, since the page may close before the person chooses.
+
+        If they keep it, it comes again with the other version to replace, and both notes go.
+        """
+        self._commit(change)
+        for note in list(self._notes.glob(change._replace(replaces="*").name)):
             note.unlink(missing_ok=True)
-            raise
-        note.unlink(missing_ok=True)
         return self._results.state(change.key)
 
     def _save_waiting(self) -> None:
