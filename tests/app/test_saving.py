@@ -23,6 +23,8 @@ def test_changes_that_wait_for_a_run_outlast_a_kill_and_yield_to_newer_ones(app)
         with folder.writing():
             for photo in (PHOTO, OTHER):
                 assert app.edit(photo, mask=TEN_PIXELS)["trouble"] == "busy"
+                told = b"1 earlier change waits" if photo == PHOTO else b"2 earlier changes wait"
+                assert told in app.ask("")[1]
             app.kill()
         folder.correct(OTHER, app.truth(OTHER))
     assert app.row(PHOTO)["status"] == "ok"

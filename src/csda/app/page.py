@@ -10,6 +10,7 @@ from pathlib import Path
 
 from csda.app.results import shown_in_app
 from csda.batch.row import Row
+from csda.errors import counted
 from csda.reports.pages import render
 from csda.reports.photos import folders_of, listing, to_fly_again
 
@@ -31,7 +32,7 @@ def page(out: Path, rows: Sequence[Row], waiting: int) -> str:
         listing=listing(photos),
         is_judged=any(photo.faults is not None for photo in photos),
         adapt=adapt_command(out, rows),
-        waiting=waiting,
+        waiting=waiting and counted(waiting, "earlier change waits", "earlier changes wait"),
     )
 
 

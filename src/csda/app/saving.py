@@ -16,7 +16,7 @@ from csda.app.results import Results, UnknownPhotoError
 from csda.batch.masks import Correction, pack, unpack
 from csda.batch.names import EARLIER
 from csda.batch.png import mask_png
-from csda.errors import CsdaError, OutputError
+from csda.errors import CsdaError, OutputError, counted
 from csda.files import STATE_FOLDER, write_atomic
 from csda.inference.runs import Runs
 
@@ -84,9 +84,8 @@ class Saver:
     def close(self) -> None:
         if waiting := self.catch_up():
             log.warning(
-                "%d changes could not be saved yet. They are kept, and the next csda review of "
-                "this folder saves them.",
-                waiting,
+                "%s could not be saved yet. Nothing is lost: run csda review on this folder again.",
+                counted(waiting, "change"),
             )
         self._thread.shutdown()
         with suppress(OSError):
