@@ -128,6 +128,16 @@ def test_the_viewer_flips_its_views_and_zooms_to_the_photos_own_pixels(shared_ap
     assert np.abs(np.diff(stripes)).min() > 200
 
 
+@pytest.mark.parametrize("how", [{"button": "right"}, {"modifiers": ["Control"]}])
+def test_a_right_click_takes_blade_away(app, open_tab, how):
+    tab = open_tab(app)
+    tab.click(0.5, 0.5)
+    assert app.mask(MISSED)[200, 300]
+    tab.page.click("#stage", **how)
+    tab.settle()
+    assert not app.mask(MISSED)[200, 300]
+
+
 def test_clicks_mend_a_mask_every_output_follows_and_the_queue_ends(app, open_tab):
     tab, truth = open_tab(app), app.truth(MISSED)
     tab.click(0.5, 0.5)

@@ -95,7 +95,8 @@ stage.element.onpointerdown = (event) => {
   pointer.isByKeys = false;
   if (pressed.size > 1) return pointer.cancel();
   const adds = editor.tool === "blade" || editor.tool === "brush";
-  const isOpposite = event.button === SECOND_BUTTON || event.shiftKey || (event.button === PEN_ERASER && adds);
+  const isRightClick = event.button === SECOND_BUTTON || event.ctrlKey; // As on a Mac.
+  const isOpposite = isRightClick || event.shiftKey || (event.button === PEN_ERASER && adds);
   pointer.down(pointOf(event), { isOpposite, onlyPans: event.button === 1 });
 };
 stage.element.onpointermove = (event) => {
