@@ -86,6 +86,9 @@ ninth:
   <<: *eighth
   from: [eighth]
   seed: 9
-  epochs: 16
-  learning_rate: 0.0014
-  encoder_learning_rate: 0.0005
+  epochs: 4
+  steps_per_epoch: 300
+  average_steps: 400
+  learning_rate: 0.0007
+  encoder_learning_rate: 0.00025
+  generated_share: 0.6

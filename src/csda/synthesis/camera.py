@@ -34,6 +34,11 @@ def add_glare(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     return blend(pixels, np.array([255, 252, 245]), glow * rng.uniform(0.3, 0.9))
 
 
+def defocus(rng: Generator, pixels: np.ndarray) -> np.ndarray:
+    """A blade that is too near for the lens. Otherwise only backdrops would be this soft."""
+    return cv2.GaussianBlur(pixels, (0, 0), log_uniform(rng, 1, 3.5))
+
+
 def meter(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     """Brighten a dark scene, as a camera's light meter would."""
     gain = rng.uniform(70, 130) / (np.mean(cv2.mean(pixels)[:3]) + 1)

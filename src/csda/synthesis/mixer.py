@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from csda.synthesis.camera import expose, meter, photograph, photograph_well, relight_blade
+from csda.synthesis.camera import defocus, expose, meter, photograph, photograph_well, relight_blade
 from csda.synthesis.hands import add_hand
 from csda.synthesis.overlays import borders, overlay
 from csda.synthesis.pasting import cut_backdrop, hide_horizon, touch_edge, transplant
@@ -27,6 +27,8 @@ _ENOUGH_BACKDROPS = 100
 """With this many photos that have no blade, they give most of the real backdrops."""
 _WIDE = 0.15
 """A blade over this share of the frame can hide the horizon."""
+_NEAR = 0.5
+"""A blade over this share of the frame can be too near for the lens."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Mixer:
             view = Planes(relight_blade(rng, view.pixels, view.blade), view.blade, view.void)
         if self.generated_share:
             view = self._spoilt(rng, view, filled)
+        if filled > _NEAR and rng.random() < policy.defocused:
+            view = Planes(defocus(rng, view.pixels), view.blade, view.void)
         if rng.random() < policy.metered:
             view = Planes(meter(rng, view.pixels), view.blade, view.void)
         view = overlay(rng, view) if rng.random() < policy.overlaid else view

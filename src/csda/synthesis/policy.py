@@ -41,6 +41,7 @@ class SynthesisPolicy(BaseModel):
     blemished: Share = 0.35
     damaged: Share = 0.15
     hands: Share = 0.04
+    defocused: Share = 0.25
     metered: Share = 0.7
     overlaid: Share = 0.1
     bordered: Share = 0.05

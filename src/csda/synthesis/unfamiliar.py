@@ -58,7 +58,7 @@ def _near_thing(rng: Generator, pixels: np.ndarray) -> np.ndarray:
     frame, width = (rng.uniform(5, 90) + rng.normal(0, 6, 3)).tolist(), 1 + int(rng.integers(8))
     outlines = cv2.findContours(cover, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     cv2.drawContours(face, outlines, -1, frame, width * int(rng.integers(2)) + 1)
-    behind = cv2.GaussianBlur(pixels, (0, 0), log_uniform(rng, 1, 7))
+    behind = cv2.GaussianBlur(pixels, (0, 0), log_uniform(rng, 0.5, 3))
     for _ in range(rng.integers(3) * rng.integers(2)):
         along, heading = np.linspace(0, 1, 12)[:, None], rng.uniform(0, math.tau)
         way = along * (math.cos(heading), math.sin(heading)) + along**2 * rng.normal(0, 0.3, 2)
