@@ -92,3 +92,7 @@ ninth:
   learning_rate: 0.0007
   encoder_learning_rate: 0.00025
   generated_share: 0.6
+tenth:
+  <<: *mean
+  from: [eighth, ninth]
+  seed: 10
