@@ -2,7 +2,7 @@
 
 import numpy as np
 
-DOUBTFUL = 0.7
+DOUBTFUL = 0.8
 """A photo with a lower confidence needs review."""
 UNDECIDED = 2.0
 """A logit nearer to zero than this is a hesitation."""

@@ -5,11 +5,16 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from csda.inference.confidence import POSSIBLE, UNDECIDED, agreement, confidence, emptiness
+from csda.inference.confidence import (
+    DOUBTFUL,
+    POSSIBLE,
+    UNDECIDED,
+    agreement,
+    confidence,
+    emptiness,
+)
 from csda.inference.postprocess import drop_small_pieces
 
-_EASY = 0.8
-"""The confidence from which one look is enough."""
 _NO_BLADE = 0.005
 """With a smaller share of sure blade, a photo is hard: a lost blade causes no hesitation."""
 _MARGIN = 8
@@ -30,7 +35,7 @@ def more_looks(
         pixels: The square picture (S, S, 3) that it is of.
         look: From such a picture to such logits.
     """
-    if confidence(first) >= _EASY and (first > UNDECIDED).mean() >= _NO_BLADE:
+    if confidence(first) >= DOUBTFUL and (first > UNDECIDED).mean() >= _NO_BLADE:
         return first, 1.0
     turned = np.rot90(look(cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)), -1)
     further = _from_further_off(cv2.flip(pixels, 1), look)[:, ::-1]
