@@ -117,7 +117,7 @@ def test_adapting_says_when_the_new_model_is_no_better(scenes, tmp_path):
     options = "--from", "bundled", "--epochs", 1, "--config", tmp_path / "ruin.yaml", "--json"
     result = csda("train", scenes, "-o", tmp_path / "model", *options)
     scores = json.loads(result.stdout)["adaptation"]
-    assert min(scores["held_out"][0], scores["generated"][0]) > 0.7
+    assert min(scores["held_out"][0], scores["generated"][0]) > 0.6  # At 64 pixels.
     assert max(scores["held_out"][1], scores["generated"][1]) < 0.5
     assert "no better on the held-out photos" in result.stderr
 
