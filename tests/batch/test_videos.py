@@ -62,7 +62,7 @@ def test_a_video_in_a_folder_is_named_until_it_is_asked_for(crew):
         crew.run("card")
     crew.photo("card/b.jpg", 3)
     assert crew.run("card").skipped_videos == ["T01/a.mp4"]
-    assert b"Skipped videos" in crew.files()["report.html"]
+    assert b"Skipped videos, which --video-every 1 would read: 1<" in crew.files()["report.html"]
     summary = crew.run("card", video_every=1)
     assert (summary.photos, summary.reused, summary.skipped_videos) == (5, 1, [])
     assert b"Skipped videos" not in crew.files()["report.html"]
