@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from csda.errors import counted
+
 _NUMBER = re.compile(r"[0-9]+")
 
 
@@ -34,5 +36,5 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["natural"] = in_natural_order
+    environment.filters.update(natural=in_natural_order, counted=counted)
     return environment
