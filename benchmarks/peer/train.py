@@ -26,6 +26,8 @@ from csda.labels.classes import BLADE, VOID
 BATCH, STEPS_AN_EPOCH = 8, 100
 HALVE_AFTER, STOP_AFTER = 4, 12  # epochs without a better validation score
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
 Pair = tuple[tv_tensors.Image, tv_tensors.Mask]
 
 augment = v2.Compose(
@@ -53,14 +55,15 @@ def read_split(data: list[Path], split: str, size: int) -> list[Pair]:
 
 
 def logits_of(network: torch.nn.Module, photos: torch.Tensor) -> torch.Tensor:
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-        return network(normalise(photos).contiguous(memory_format=torch.channels_last)).float()
+    has_bf16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=has_bf16):
+        return network(normalise(photos).to(DEVICE, memory_format=torch.channels_last)).float()
 
 
 @torch.no_grad()
 def mean_iou(network: torch.nn.Module, pairs: list[Pair]) -> float:
     network.eval()
-    found = [(logits_of(network, photo[None])[0] > 0, mask == BLADE) for photo, mask in pairs]
+    found = [(logits_of(network, photo[None])[0].cpu() > 0, mask == BLADE) for photo, mask in pairs]
     return float(np.mean([(a & b).sum() / (a | b).sum() for a, b in found]))
 
 
@@ -73,7 +76,7 @@ def train_epoch(
     for _ in range(STEPS_AN_EPOCH):
         batch = [augment(*pairs[index]) for index in torch.randint(len(pairs), (BATCH,))]
         photos, masks = (torch.stack(part) for part in zip(*batch, strict=True))
-        logits, truth = logits_of(network, photos), masks.float()
+        logits, truth = logits_of(network, photos), masks.to(DEVICE).float()
         loss = dice(logits, truth) + entropy(logits, truth)
         optimiser.zero_grad()
         loss.backward()
@@ -90,7 +93,7 @@ def main() -> None:
     train, val = read_split(args.data, "train", 384), read_split(args.data, "val", SIZE)
 
     torch.manual_seed(0)
-    network = unet(imagenet=True).to(memory_format=torch.channels_last)
+    network = unet(imagenet=True).to(DEVICE, memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), 5e-4, fused=True)
     state = {"epoch": 0, "minutes": 0.0, "best": 0.0, "stalled": 0}
     checkpoint = args.out / "checkpoint.pt"
