@@ -14,15 +14,19 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from bundled_data import gather, real_skins
+import safetensors.torch
+from bundled_data import gather, real_skins, training_samples
 from half_precision import write_in_half_precision
+from teaching.rounds import teach, train_second
 
 import csda
 from csda.labels.classes import BLADE
 from csda.model.folder import CONFIG, WEIGHTS
-from csda.model.settings import read_yaml
+from csda.model.settings import read_yaml, resolve_settings
+from csda.training.samples import TrainingSamples
 
 TURBINES = 1700
+SECOND_ROUND = "teacher"
 
 
 def average(models: Sequence[Path], out: Path) -> Path:
@@ -45,13 +49,31 @@ def renders(data: Path, work: Path) -> Path:
     return work / "renders"
 
 
+def train_on_gpu(kind: str, samples: TrainingSamples, start: Path | None, out: Path) -> Path:
+    """Such a round leaves weights to start from, and no whole model."""
+    checkpoint = out / "checkpoint.pt"
+    if kind == "second":
+        weights = train_second(samples, checkpoint)
+    else:
+        weights = teach(samples, start, out.with_name(SECOND_ROUND), checkpoint)
+        shutil.copyfile(start / CONFIG, out / CONFIG)
+    safetensors.torch.save_file(weights, out / WEIGHTS)
+    return out
+
+
 def train_round(name: str, settings: dict, data: Path, work: Path) -> Path:
     starts = [work / earlier for earlier in settings.pop("from", [])]
     all_data = settings.pop("all_data", None) == "true"
+    gathered = gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data)
+    start = average(starts, work / f"start-{name}") if starts else None
+    if kind := settings.pop("on_gpu", None):
+        photos, resolved = work / name / "photos", resolve_settings(settings)
+        samples = training_samples(gathered, renders(data, work), resolved, photos)
+        return train_on_gpu(kind, samples, start, work / name)
     summary = csda.train(
-        gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data),
+        gathered,
         work / name,
-        start=average(starts, work / f"start-{name}") if starts else None,
+        start=start,
         renders=renders(data, work) if all_data else None,
         foreground=str(BLADE),
         unlabelled="background",

@@ -1,17 +1,24 @@
 """The data that the bundled model and the peer train on."""
 
 import csv
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from csda.datasets.load import load_dataset
+from csda.datasets.options import DataOptions
 from csda.files import write_csv
 from csda.labels.classes import BLADE, VOID
+from csda.model.settings import Settings
 from csda.photos.decode import Photo
+from csda.progress import silent
 from csda.synthesis.pasting import cut_skin
 from csda.synthesis.planes import Planes
+from csda.synthesis.renders import find_renders
+from csda.training.samples import TrainingSamples
+from csda.training.store import store_photos, void_small_pieces
 
 CLOSEUPS = ("closeups", "closeups-more")
 VALIDATION_BACKDROPS = ("boruszyn", "gb82", "poly-haven")
@@ -42,6 +49,23 @@ def gather(data: Path, folder: Path, loose_by: dict[str, str], all_data: bool = 
     write_csv(folder / "manifest.csv", list(rows[0]), rows)
     names = (*CLOSEUPS, "rotors") if all_data else ("closeups",)
     return [*(data / name for name in names), folder]
+
+
+def training_samples(
+    data: Sequence[Path], renders: Path, settings: Settings, place: Path
+) -> TrainingSamples:
+    """For a loop other than that of `csda train`. The working copies go to `place`."""
+    options = DataOptions(foreground=str(BLADE), unlabelled="background")
+    examples = [
+        example
+        for folder in data
+        for example in load_dataset(folder, options).examples
+        if example.split == "train"
+    ]
+    photos = list(store_photos(examples, place, settings, silent).values())
+    for photo in photos if settings.void_small_pieces else ():
+        void_small_pieces(photo, settings.void_small_pieces)
+    return TrainingSamples(photos, settings, find_renders(renders))
 
 
 def real_skins(data: Path) -> list[np.ndarray]:

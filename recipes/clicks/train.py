@@ -24,19 +24,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils import clip_grad_norm_
 
 from csda.corrections.clicks.prompts import SIZE
-from csda.datasets.load import load_dataset
-from csda.datasets.options import DataOptions
 from csda.model.folder import read_config
 from csda.model.settings import Settings
 from csda.nn import StackedModel
-from csda.progress import silent
-from csda.synthesis.renders import find_renders
 from csda.training.hardware import precision, speed_up_on_cpu
 from csda.training.networks import build_model, load_weights
 from csda.training.optimiser import MuonAdamW
 from csda.training.samples import SampleKey, TrainingSamples
-from csda.training.store import store_photos
-from recipes.bundled_data import gather
+from recipes.bundled_data import gather, training_samples
 from recipes.clicks.episodes import Episode
 from recipes.clicks.export import export
 from recipes.clicks.network import ClickNetwork, Encoder, Head
@@ -121,20 +116,6 @@ def train(head: Head, source: Iterator[Episode], done: int, steps: int, checkpoi
             torch.save({"step": step, "head": head.state_dict()}, checkpoint)
 
 
-def training_samples(data: Path, renders: Path, work: Path) -> TrainingSamples:
-    settings = Settings(generated_share=0.68, size=SIZE)
-    examples = [
-        example
-        for folder in gather(data, work / "data", {"envA": "8"})
-        for example in load_dataset(
-            folder, DataOptions(foreground="1", unlabelled="background")
-        ).examples
-        if example.split == "train"
-    ]
-    photos = store_photos(examples, work / "photos", settings, silent)
-    return TrainingSamples(list(photos.values()), settings, find_renders(renders))
-
-
 def blade_model(folder: Path) -> StackedModel:
     model = build_model(read_config(folder).settings, download=False)
     load_weights(model, folder)
@@ -154,7 +135,9 @@ if __name__ == "__main__":
     network = ClickNetwork(Encoder(model.colorspace_net), Head())
     network.to(memory_format=torch.channels_last)
     speed_up_on_cpu(network.head)
-    samples = training_samples(args.data, args.renders, args.work)
+    data = gather(args.data, args.work / "data", {"envA": "8"})
+    settings = Settings(generated_share=0.68, size=SIZE)
+    samples = training_samples(data, args.renders, settings, args.work / "photos")
     checkpoint, done = args.work / "checkpoint.pt", 0
     if checkpoint.exists():
         state = torch.load(checkpoint, weights_only=True)
