@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm
+    container: python:3.14-bookworm
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
@@ -35,19 +35,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: python -m pip install -e ".[train,dev]"
       - run: python -m pytest
       - run: csda demo -o demo
 
-  # The plain install at both ends of its range. Tests that need an extra skip.
-  versions:
-    strategy:
-      fail-fast: false
-      matrix:
-        include:
-          - { python: "3.11", resolution: lowest-direct }
-          - { python: "3.14", resolution: highest }
+  # The plain install at the lowest versions that it allows. Tests that need an extra skip.
+  lowest-versions:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     env:
@@ -57,9 +51,9 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
       - run: python -m pip install uv
-      - run: uv pip install --resolution ${{ matrix.resolution }} -e .
+      - run: uv pip install --resolution lowest-direct -e .
       - run: uv pip freeze --exclude-editable > versions.txt
       - run: uv pip install --constraints versions.txt -e ".[dev]"
       - run: python -m pytest

@@ -101,7 +101,7 @@ class Head(nn.Module):
         super().__init__()
         fine, middle, coarse = widths
         self.down = nn.ModuleList(
-            map(Descent, (PLANES, fine, middle), Encoder.widths, widths, (2, 3, 3))
+            map(Descent, (PLANES, fine, middle), Encoder.widths, widths, (2, 3, 3), strict=True)
         )
         self.likeness = nn.ModuleList([Likeness(middle), Likeness(coarse)])
         self.context = nn.Sequential(*(Context(coarse) for _ in range(3)))

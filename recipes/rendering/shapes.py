@@ -23,10 +23,10 @@ class Part:
     is_blade: bool = False
     rows: np.ndarray | None = None
 
-    def turned(self, axis: np.ndarray, angle: float) -> "Part":
+    def turned(self, axis: np.ndarray, angle: float) -> Part:
         return replace(self, points=self.points @ Rotation.from_rotvec(axis * angle).as_matrix().T)
 
-    def moved(self, offset: np.ndarray) -> "Part":
+    def moved(self, offset: np.ndarray) -> Part:
         return replace(self, points=self.points + offset)
 
     def normals(self) -> np.ndarray:

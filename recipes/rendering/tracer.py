@@ -55,14 +55,13 @@ class Tracer:
             / (1, len(atlas))
             for part in parts
         ]
-        mesh = mi.Mesh("turbine", firsts[-1], sum(map(len, faces)), mi.Properties(), True, True)
-        buffers = mi.traverse(mesh)
-        buffers["faces"] = mi.UInt32(np.concatenate(faces, None).astype(np.uint32))
-        buffers["vertex_positions"] = _floats([part.points for part in parts])
-        buffers["vertex_texcoords"] = _floats(places)
-        buffers.update()
-        buffers["vertex_normals"] = _floats([part.normals() for part in parts])
-        buffers.update()
+        mesh = mi.Mesh(
+            "turbine",
+            faces=mi.TensorXu(np.concatenate(faces, None).astype(np.uint32).reshape(-1, 3)),
+            positions=_rows([part.points for part in parts]),
+            normals=_rows([part.normals() for part in parts]),
+            texcoords=_rows(places),
+        )
         self._scene = mi.load_dict({"type": "scene", "turbine": mesh})
         self._texture = mi.Texture2f(mi.TensorXf(np.square(atlas / np.float32(255))))
         blade_faces = sum(len(one) for one, part in zip(faces, parts, strict=True) if part.is_blade)
@@ -76,7 +75,7 @@ class Tracer:
         way = _vector(camera.forward) + _vector(camera.right) * place.x
         way = dr.normalize(way + _vector(camera.down) * place.y)
         ray = mi.Ray3f(mi.Point3f(_vector(camera.eye)), way)
-        hit = self._scene.ray_intersect(ray, mi.RayFlags.All, True)
+        hit = self._scene.ray_intersect(ray, mi.RayFlags.Default, coherent=True)
         is_hit = hit.is_valid()
         normal = dr.mulsign(hit.sh_frame.n, -dr.dot(hit.n, way) * dr.dot(hit.n, hit.sh_frame.n))
         start, chance = hit.p + normal * 0.006, mi.PCG32(dr.width(index), initseq=index)
@@ -91,11 +90,11 @@ class Tracer:
         to_sun = dr.normalize(sun + haze * mi.warp.square_to_uniform_sphere(any_square_point()))
         facing = dr.maximum(dr.dot(normal, sun), 0)
         is_lit = is_hit & (facing > 0)
-        is_lit &= ~self._scene.ray_test(mi.Ray3f(start, to_sun), True, is_lit)
+        is_lit &= ~self._scene.ray_test(mi.Ray3f(start, to_sun), coherent=True, active=is_lit)
         to_sky = mi.Frame3f(normal).to_world(
             mi.warp.square_to_cosine_hemisphere(any_square_point())
         )
-        is_open = ~self._scene.ray_test(mi.Ray3f(start, to_sky), False, is_hit)
+        is_open = ~self._scene.ray_test(mi.Ray3f(start, to_sky), active=is_hit)
         gloss = dr.opaque(mi.Float, log_uniform(rng, 6, 300))
         highlight = dr.maximum(dr.dot(normal, dr.normalize(sun - way)), 1e-6) ** gloss
         planes = [
@@ -138,8 +137,9 @@ def develop(rng: Generator, passes: Passes) -> np.ndarray:
     return cv2.convertScaleAbs(np.sqrt(shoulder), alpha=255)
 
 
-def _floats(arrays: list[np.ndarray]) -> mi.Float:
-    return mi.Float(np.concatenate(arrays, None).astype(np.float32))
+def _rows(arrays: list[np.ndarray]) -> mi.TensorXf:
+    values = np.concatenate(arrays, None).astype(np.float32)
+    return mi.TensorXf(values.reshape(-1, arrays[0].shape[-1]))
 
 
 def _vector(values: np.ndarray) -> mi.Vector3f:

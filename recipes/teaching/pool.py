@@ -32,6 +32,7 @@ class _Planes(Dataset):
 
 
 def _start_worker(_: int) -> None:
+    cv2.setNumThreads(1)
     os.nice(10)  # The process that feeds the GPU goes first.
 
 
@@ -44,9 +45,6 @@ class SamplePool:
             (_LOADS * _LOAD, side, side, 5), dtype=torch.uint8, device=device
         )
         self._filled, self._is_open = torch.zeros((), device=device), True
-        cv2.setNumThreads(
-            1
-        )  # In a forked worker this would wait for ever, for its parent's threads.
         loader = DataLoader(
             _Planes(samples, epoch),
             _LOAD,

@@ -28,7 +28,7 @@ class TransformerUNet(nn.Module):
         for name in ("mean", "std"):
             values = self.encoder.pretrained_cfg[name]
             self.register_buffer(name, torch.tensor(values).view(1, 3, 1, 1))
-        self.stem = nn.ModuleList(map(_halving, (3, *_STEM), _STEM))
+        self.stem = nn.ModuleList(map(_halving, (3, *_STEM[:-1]), _STEM, strict=True))
         self.bottom = convolutions(len(_BLOCKS) * self.encoder.embed_dim, _WIDTHS[-1], 1, kernel=1)
         self.decoder = JoiningDecoder(_STEM, _WIDTHS, depth=2)
         self.head = nn.Conv2d(_WIDTHS[0], outputs, 1)

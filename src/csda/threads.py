@@ -4,19 +4,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_threads(
+def map_in_threads[Item, Value](
     function: Callable[[Item], Value], items: Iterable[Item]
-) -> Generator[Value, None, None]:
+) -> Generator[Value]:
     """Yield results in order. Only a few are pending, so memory does not grow with the items."""
     workers = usable_cores()
     pool = ThreadPoolExecutor(workers)

@@ -13,4 +13,4 @@ def test_a_step_leaves_the_frozen_levels_as_they_were_and_changes_the_later_ones
     models[0](photos).logits.square().mean().backward()
     optimiser.step()
     after, before = (model.eval().colorspace_net.encoder(photos) for model in models)
-    assert list(map(torch.equal, after, before)) == [True, True, False, False, False]
+    assert list(map(torch.equal, after, before, strict=True)) == [True, True, False, False, False]

@@ -50,7 +50,7 @@ class Change(NamedTuple):
         return f"{self.key}-{self.replaces}-{self.version}"
 
     @classmethod
-    def read(cls, note: Path) -> "Change":
+    def read(cls, note: Path) -> Change:
         key, replaces, version = note.name.split("-")
         return cls(key, replaces, unpack(note.read_bytes()) if version else None)
 
@@ -108,7 +108,7 @@ class Saver:
                 change = Change.read(note)
                 try:
                     self._commit(change)
-                except (ConflictError, UnknownPhotoError):
+                except ConflictError, UnknownPhotoError:
                     self._set_aside(change)
                 note.unlink()
 

@@ -57,7 +57,7 @@ class Cutter:
         return _compressed(simplejpeg.decode_jpeg(content)[y:, x:]) if x or y else content
 
     @cached_property
-    def _blocks(self) -> "Blocks | None":
+    def _blocks(self) -> Blocks | None:
         return self.result.photo.load_blocks()
 
 

@@ -61,7 +61,7 @@ def _kept(tags: Mapping[int, Any], directory: int | None) -> dict[int, Any]:
         try:
             alone[tag] = value
             alone.tobytes()
-        except (ValueError, TypeError, AttributeError, struct.error):
+        except ValueError, TypeError, AttributeError, struct.error:
             continue
         kept[tag] = value
     return kept

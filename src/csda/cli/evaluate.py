@@ -75,7 +75,7 @@ def evaluate(
     finish(metrics, as_json, metrics["failed"])
 
 
-def _tell_comparison(comparison: "Comparison") -> None:
+def _tell_comparison(comparison: Comparison) -> None:
     rows = [*comparison["sites"].items(), ("all", comparison)]
     width = max(len(name) for name, _ in rows) + 2
     print_message("\nMean IoU on the photos that neither model was trained on:")

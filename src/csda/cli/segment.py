@@ -92,7 +92,7 @@ def segment(
     print_summary(summary, as_json)
 
 
-def print_summary(summary: "SegmentSummary", as_json: bool) -> None:
+def print_summary(summary: SegmentSummary, as_json: bool) -> None:
     earlier = (
         f", and {counted(summary.reused, 'was', 'were')} done before" if summary.reused else ""
     )

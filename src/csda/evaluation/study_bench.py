@@ -39,7 +39,7 @@ class StudyData:
     fingerprint: str
 
     @classmethod
-    def of(cls, path: Path, examples: Sequence[Example], split: SplitChoice) -> "StudyData":
+    def of(cls, path: Path, examples: Sequence[Example], split: SplitChoice) -> StudyData:
         scored = [example for example in examples if split in ("all", example.split)]
         if not scored:
             raise DataError(

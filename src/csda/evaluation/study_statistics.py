@@ -53,7 +53,7 @@ class StudyRow:
     def has_curves(self) -> bool:
         return any(run.history for run in self.scored.values())
 
-    def on(self, other_data: str) -> "StudyRow":
+    def on(self, other_data: str) -> StudyRow:
         """The same runs, with their scores on a DATA of `--also`."""
         scored = {
             seed: run.model_copy(update=dict(run.also[other_data]))

@@ -10,12 +10,9 @@ from contextlib import contextmanager
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from csda.errors import ClusterError, name_some, require_extra
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 _BLOCK = 8
 """Photos that go to a worker at once."""
@@ -107,7 +104,7 @@ def _apply(row: dict[str, Any], function: bytes) -> dict[str, Any]:
     return {"index": row["index"], "outcome": pickle.dumps(outcome)}
 
 
-def map_on_ray(
+def map_on_ray[Item, Value](
     function: Callable[[Item], Value],
     items: Sequence[Item],
     *,

@@ -129,7 +129,7 @@ def _as_boxes(boxes: ArrayLike) -> np.ndarray:
     wanted = "Give boxes as rows of four numbers: left, top, right and bottom."
     try:
         array = np.asarray(boxes, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SettingsError(wanted) from None
     if array.shape == (0,):
         return array.reshape(0, 4)

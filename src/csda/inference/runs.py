@@ -21,13 +21,13 @@ class Runs:
     flips: np.ndarray
 
     @classmethod
-    def from_mask(cls, mask: np.ndarray) -> "Runs":
+    def from_mask(cls, mask: np.ndarray) -> Runs:
         """From a boolean mask (H, W)."""
         flips = np.flatnonzero(np.diff(mask, axis=1, prepend=False, append=False))
         return cls((mask.shape[1], mask.shape[0]), flips)
 
     @classmethod
-    def from_logits(cls, logits: np.ndarray, size: Size) -> "Runs":
+    def from_logits(cls, logits: np.ndarray, size: Size) -> Runs:
         """Where `logits`, enlarged bilinearly to `size`, are positive.
 
         Only the rows are enlarged. Along a row, each crossing of zero is solved for.
@@ -44,7 +44,7 @@ class Runs:
         return cls._from_crossings(x, y, size)
 
     @classmethod
-    def from_outlines(cls, outlines: Sequence[np.ndarray], size: Size) -> "Runs":
+    def from_outlines(cls, outlines: Sequence[np.ndarray], size: Size) -> Runs:
         """The pixels whose centres lie inside an odd number of closed outlines, each (n, 2)."""
         starts = np.concatenate([np.empty((0, 2)), *outlines])
         ends = np.concatenate([np.empty((0, 2)), *(np.roll(line, -1, 0) for line in outlines)])
@@ -56,18 +56,18 @@ class Runs:
         return cls._from_crossings(x0 + (y + 0.5 - y0) / (y1 - y0) * (x1 - x0), y, size)
 
     @classmethod
-    def _from_crossings(cls, x: np.ndarray, y: np.ndarray, size: Size) -> "Runs":
+    def _from_crossings(cls, x: np.ndarray, y: np.ndarray, size: Size) -> Runs:
         """From where the edge crosses each row. Two between the same pixel centres cancel."""
         columns = np.ceil(x - 0.5).clip(0, size[0]).astype(int)
         flips, counts = np.unique(y * (size[0] + 1) + columns, return_counts=True)
         return cls(size, flips[counts % 2 == 1])
 
     @classmethod
-    def whole(cls, size: Size) -> "Runs":
+    def whole(cls, size: Size) -> Runs:
         """Every pixel."""
         return cls(size, (np.arange(size[1])[:, None] * (size[0] + 1) + (0, size[0])).ravel())
 
-    def with_spans(self, y: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> "Runs":
+    def with_spans(self, y: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Runs:
         """These runs and some more, which may overlap and come in any order."""
         if not len(y):
             return self
@@ -78,7 +78,7 @@ class Runs:
         merged = first[np.r_[True, is_gap]], last[np.r_[is_gap, True]]
         return Runs(self.size, np.column_stack(merged).ravel())
 
-    def shrunk(self, size: Size) -> "Runs":
+    def shrunk(self, size: Size) -> Runs:
         """At a size no larger than this one."""
         (full_width, full_height), (width, height) = self.size, size
         small_row = np.full(full_height, -1)

@@ -32,7 +32,7 @@ class SeenPhoto(BaseModel):
     signature: str
 
     @classmethod
-    def of(cls, photo: Photo) -> "SeenPhoto":
+    def of(cls, photo: Photo) -> SeenPhoto:
         return cls(fingerprint=fingerprint(photo.content), signature=photo_signature(photo))
 
 

@@ -34,17 +34,17 @@ class Blocks:
     """As `huffman.find_blocks` gives them, and then a black MCU."""
 
     @classmethod
-    def of(cls, photo: Photo) -> "Blocks | None":
+    def of(cls, photo: Photo) -> Blocks | None:
         """None unless the photo is as cameras write it: an upright, baseline colour JPEG."""
         if photo.orientation != 1 or len(photo.content) > _MOST_BYTES:
             return None
         try:
             return cls._read(photo.content)
-        except (ValueError, LookupError, ZeroDivisionError):
+        except ValueError, LookupError, ZeroDivisionError:
             return None
 
     @classmethod
-    def _read(cls, content: bytes) -> "Blocks":
+    def _read(cls, content: bytes) -> Blocks:
         header = Header.read(content)
         (width, height), mcu, components = header.size, header.mcu, header.components
         count = -(-width // mcu[0]) * -(-height // mcu[1])

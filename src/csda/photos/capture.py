@@ -50,7 +50,7 @@ def _sum_of_sixtieths(parts: Any) -> float | None:
         return None
     try:
         value: float = sum(float(part) / 60**place for place, part in enumerate(parts))
-    except (TypeError, ValueError, ZeroDivisionError, OverflowError):
+    except TypeError, ValueError, ZeroDivisionError, OverflowError:
         return None
     return value if math.isfinite(value) else None
 

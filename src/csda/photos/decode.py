@@ -87,7 +87,7 @@ class Photo:
         """Decode enough for `fitted`. Smaller sizes then come from that, with no second decode."""
         self._decode(self._shrink_for(fit(self.size, long_side)))
 
-    def undecoded(self) -> "Photo":
+    def undecoded(self) -> Photo:
         """The same photo, whose smaller sizes do not depend on what was decoded of this one.
 
         A JPEG's smaller sizes are otherwise made from any finer decode that is at hand, which is
@@ -95,7 +95,7 @@ class Photo:
         """
         return Photo(self.content) if self._is_jpeg and self._decoded else self
 
-    def load_blocks(self) -> "Blocks | None":
+    def load_blocks(self) -> Blocks | None:
         """The JPEG's own blocks, if it has them. They make a later decode at 1/8 scale cheap."""
         from csda.photos.blocks import Blocks  # Start-up time counts.
 

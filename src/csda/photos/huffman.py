@@ -8,7 +8,7 @@ An index of type uint64 spares the test for a negative one.
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -29,10 +29,8 @@ _SIZES = np.array([value.bit_length() for value in range(2048)], np.uint8)
 _signed: Any = np.int64
 """Numba keeps the type of an array's element, where Python would give an int."""
 
-Loop = TypeVar("Loop", bound=Callable[..., Any])
 
-
-def _compiled(loop: Loop) -> Loop:
+def _compiled[Loop: Callable[..., Any]](loop: Loop) -> Loop:
     compiled: Any = numba.njit(nogil=True, boundscheck=True)(loop)
     with suppress(RuntimeError):  # No folder can be written to, as in some containers.
         compiled.enable_caching()

@@ -109,7 +109,7 @@ def explaining_errors(name: object) -> Iterator[None]:
     """Turn what the decoders raise into an `UnreadablePhotoError` about `name`."""
     try:
         yield
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise UnreadablePhotoError(name, _TOO_LARGE) from None
     except UnidentifiedImageError:
         raise UnreadablePhotoError(name, _UNKNOWN) from None

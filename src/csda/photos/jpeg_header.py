@@ -38,7 +38,7 @@ class Header:
     end: int
 
     @classmethod
-    def read(cls, content: bytes) -> "Header":
+    def read(cls, content: bytes) -> Header:
         """Any other kind of file raises ValueError or LookupError."""
         height, width, colours, _ = simplejpeg.decode_jpeg_header(content, strict=False)
         if colours != "YCbCr":

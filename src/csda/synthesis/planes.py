@@ -18,13 +18,13 @@ class Planes:
     void: np.ndarray
 
     @classmethod
-    def from_label(cls, pixels: np.ndarray, label: np.ndarray) -> "Planes":
+    def from_label(cls, pixels: np.ndarray, label: np.ndarray) -> Planes:
         """The label is averaged down to the size of `pixels`, so edges keep their place."""
         size = pixels.shape[1::-1]
         blade, void = (cv2.inRange(label, np.array(v), np.array(v)) for v in (BLADE, VOID))
         return cls(pixels, resize(blade, size), resize(void, size))
 
-    def resized(self, size: Sequence[int]) -> "Planes":
+    def resized(self, size: Sequence[int]) -> Planes:
         return Planes(*(resize(plane, size) for plane in self))
 
     def label(self) -> np.ndarray:

@@ -30,7 +30,7 @@ class Render(NamedTuple):
         write_atomic(path, cv2.imencode(".png", planes)[1].tobytes())
 
     @classmethod
-    def load(cls, path: Path) -> "Render":
+    def load(cls, path: Path) -> Render:
         planes = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
         if planes is None or len(planes) != 5 * planes.shape[1]:
             raise DataError(f"{path} is not five square planes, one below the other.")

@@ -55,6 +55,6 @@ class Checkpoint:
         write_atomic(path, content.getvalue())
 
     @classmethod
-    def load(cls, path: Path) -> "Checkpoint":
+    def load(cls, path: Path) -> Checkpoint:
         """A run that has saved nothing starts empty."""
         return cls(**torch.load(path, "cpu", weights_only=True)) if path.exists() else cls()

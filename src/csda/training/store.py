@@ -76,8 +76,8 @@ def store_photos(
 def void_small_pieces(photo: StoredPhoto, share: float) -> None:
     """Pieces far smaller than the largest are mostly other turbines, which labels differ on."""
     planes = photo.load()
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
-    areas = stats[:, cv2.CC_STAT_AREA]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
+    pieces, areas = np.asarray(labels, np.intp), stats[:, cv2.CC_STAT_AREA]
     is_small = areas < share * areas[1:].max(initial=0)
     is_small[0] = False
     if is_small.any():

@@ -20,7 +20,7 @@ class Click(NamedTuple):
         height, width = plane.shape[:2]
         return min(int(self.y * height), height - 1), min(int(self.x * width), width - 1)
 
-    def centred(self, size: Size) -> "Click":
+    def centred(self, size: Size) -> Click:
         """At the centre of its pixel in a photo of that size, which is where a mask is decided."""
         x, y = (
             (min(int(at * side), side - 1) + 0.5) / side
@@ -28,7 +28,7 @@ class Click(NamedTuple):
         )
         return Click(x, y, self.is_blade)
 
-    def within(self, box: Box, size: Size) -> "Click | None":
+    def within(self, box: Box, size: Size) -> Click | None:
         """The same click in a box of a photo of that size, if it lies there."""
         x = (self.x * size[0] - box[0]) / (box[2] - box[0])
         y = (self.y * size[1] - box[1]) / (box[3] - box[1])

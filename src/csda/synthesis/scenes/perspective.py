@@ -38,7 +38,7 @@ class View:
         dip: float,
         scale: float,
         focal: float,
-    ) -> "View":
+    ) -> View:
         """A level camera that shows `target` at `place`, and one unit there as `scale` heights."""
         right = np.array([math.cos(yaw), 0, -math.sin(yaw)])
         forward = np.cross((0, math.cos(dip), 0), right) - (0, math.sin(dip), 0)

@@ -37,7 +37,7 @@ class Turbine:
     blades: np.ndarray
 
     @classmethod
-    def draw(cls, rng: Generator) -> "Turbine":
+    def draw(cls, rng: Generator) -> Turbine:
         first = rng.uniform(0, math.tau)
         if rng.random() < 0.55:  # Rotors are parked with a blade hanging, level or upright.
             first = rng.normal(rng.choice([3, 3, 3, 0, 1, 2]) * math.pi / 2, 0.05)
