@@ -48,7 +48,7 @@ def write_card(
 
     Args:
         linked: Link to the pictures instead, where that many files would fill the disk.
-        hard: Every tenth shows no blade, which makes csda look at it three times.
+        hard: Every tenth shows no blade, which costs csda three looks and its second network.
     """
     distinct = [work / size / f"{number}.jpg" for number in range(DISTINCT)]
     if not distinct[-1].exists():

@@ -3,7 +3,8 @@
 python recipes/bundled.py DATA WORK
 
 DATA holds `closeups`, `closeups-more`, `rotors`, `wta` and `backdrops`. The model is then in
-WORK/bundled, whose five files go to src/csda/model/bundled/.
+WORK/bundled, whose five files go to src/csda/model/bundled/, and WORK/second_network.onnx, which
+goes to src/csda/inference/.
 """
 
 import argparse
@@ -14,19 +15,19 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-import safetensors.torch
 from bundled_data import gather, real_skins, training_samples
 from half_precision import write_in_half_precision
-from teaching.rounds import teach, train_second
+from second.export import export_second
+from second.train import train_second
 
 import csda
+from csda.inference.second_network import NETWORK
 from csda.labels.classes import BLADE
 from csda.model.folder import CONFIG, WEIGHTS
 from csda.model.settings import read_yaml, resolve_settings
-from csda.training.samples import TrainingSamples
 
 TURBINES = 1700
-SECOND_ROUND = "teacher"
+SECOND_NETWORK, LAST_ROUND = "second-network", "tenth"
 
 
 def average(models: Sequence[Path], out: Path) -> Path:
@@ -49,27 +50,16 @@ def renders(data: Path, work: Path) -> Path:
     return work / "renders"
 
 
-def train_on_gpu(kind: str, samples: TrainingSamples, start: Path | None, out: Path) -> Path:
-    """Such a round leaves weights to start from, and no whole model."""
-    checkpoint = out / "checkpoint.pt"
-    if kind == "second":
-        weights = train_second(samples, checkpoint)
-    else:
-        weights = teach(samples, start, out.with_name(SECOND_ROUND), checkpoint)
-        shutil.copyfile(start / CONFIG, out / CONFIG)
-    safetensors.torch.save_file(weights, out / WEIGHTS)
-    return out
-
-
-def train_round(name: str, settings: dict, data: Path, work: Path) -> Path:
+def train_round(name: str, settings: dict, data: Path, work: Path) -> None:
     starts = [work / earlier for earlier in settings.pop("from", [])]
     all_data = settings.pop("all_data", None) == "true"
     gathered = gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data)
     start = average(starts, work / f"start-{name}") if starts else None
-    if kind := settings.pop("on_gpu", None):
+    if name == SECOND_NETWORK:
         photos, resolved = work / name / "photos", resolve_settings(settings)
         samples = training_samples(gathered, renders(data, work), resolved, photos)
-        return train_on_gpu(kind, samples, start, work / name)
+        export_second(train_second(samples, work / name / "checkpoint.pt"), work / NETWORK.name)
+        return
     summary = csda.train(
         gathered,
         work / name,
@@ -80,7 +70,8 @@ def train_round(name: str, settings: dict, data: Path, work: Path) -> Path:
         **settings,
     )
     print(summary)
-    return summary.model
+    if name == LAST_ROUND:
+        write_in_half_precision(summary.model, work / "bundled")
 
 
 if __name__ == "__main__":
@@ -93,5 +84,4 @@ if __name__ == "__main__":
     logging.getLogger("csda").setLevel(logging.INFO)
     rounds = read_yaml(Path(__file__).with_suffix(".yaml"))
     for name in args.rounds or rounds:
-        model = train_round(name, dict(rounds[name]), args.data, args.work)
-    write_in_half_precision(model, args.work / "bundled")
+        train_round(name, dict(rounds[name]), args.data, args.work)

@@ -96,26 +96,16 @@ tenth:
   <<: *mean
   from: [eighth, ninth]
   seed: 10
-teacher: &teacher
-  on_gpu: second
+  postprocessing: [more-looks, second-opinion, snap-edges, second-look, drop-specks]
+# No round of the model above, but the network that its step `second-opinion` asks.
+second-network:
   loose_by: {envA: 8}
   all_data: true
   void_small_pieces: 0.1
   generated_share: 0.65
   seed: 11
-  epochs: 10
-  steps_per_epoch: 500
-  batch_size: 64
-  average_steps: 500
-  encoder_learning_rate: 0.00006
-eleventh:
-  <<: *teacher
-  on_gpu: taught
-  from: [tenth]
-  seed: 12
-  epochs: 100
-  max_minutes: 15
-  steps_per_epoch: 1500
-  average_steps: 2000
-  learning_rate: 0.0018
-  encoder_learning_rate: 0.0006
+  epochs: 18
+  steps_per_epoch: 100
+  average_steps: 150
+  learning_rate: 0.002
+  encoder_learning_rate: 0.00005

@@ -12,7 +12,15 @@ SaveKind = Literal[
 ]
 Fault = Literal["blurred", "dark", "burnt", "cut-off"]
 ReviewFormat = Literal["labelme", "cvat"]
-Step = Literal["more-looks", "snap-edges", "second-look", "drop-specks", "fill-holes", "forest"]
+Step = Literal[
+    "more-looks",
+    "second-opinion",
+    "snap-edges",
+    "second-look",
+    "drop-specks",
+    "fill-holes",
+    "forest",
+]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]
 MaskEncoding = Literal["auto", "classes", "bright", "dark", "alpha"]

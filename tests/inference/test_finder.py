@@ -10,7 +10,7 @@ from csda.model.folder import ModelConfig
 from csda.model.settings import Settings
 from csda.photos.decode import Photo
 
-STEPS = ("more-looks", "snap-edges", "second-look", "drop-specks")
+STEPS = ("more-looks", "second-opinion", "snap-edges", "second-look", "drop-specks")
 
 
 def find(steps, pixels, edges="fast"):
@@ -20,7 +20,8 @@ def find(steps, pixels, edges="fast"):
         return (cv2.resize(prepared[0], (64, 64), interpolation=cv2.INTER_AREA) - 0.5) * 6, None
 
     config = ModelConfig(settings=Settings(size=128), postprocessing=steps, data="")
-    return BladeFinder(SimpleNamespace(run=run), config).find(Photo(pixels), edges).logits
+    second = SimpleNamespace(look=lambda pixels: run([pixels[..., 0] / np.float32(255)])[0])
+    return BladeFinder(SimpleNamespace(run=run), second, config).find(Photo(pixels), edges).logits
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_steps_run_in_the_order_in_which_they_are_listed(thin_blade, monkeypatch
 
         def note(logits, *_, step=step):
             ran.append(step)
-            return (logits, 1) if step == "more-looks" else logits
+            return (logits, 1) if step in ("more-looks", "second-opinion") else logits
 
         monkeypatch.setattr(f"csda.inference.finder.{step.replace('-', '_')}", note)
     orders = list(permutations(STEPS))

@@ -12,6 +12,8 @@ from csda.inference.more_looks import more_looks
 from csda.inference.network import Network
 from csda.inference.postprocess import drop_specks, fill_holes, fit_forest, logit
 from csda.inference.second_look import second_look
+from csda.inference.second_network import SecondNetwork
+from csda.inference.second_opinion import second_opinion
 from csda.inference.snap import snap_edges
 from csda.inference.tiles import look_at_tiles
 from csda.model.folder import ModelConfig
@@ -28,8 +30,8 @@ class Finding(NamedTuple):
 
 
 class BladeFinder:
-    def __init__(self, network: Network, config: ModelConfig) -> None:
-        self._network, self._config = network, config
+    def __init__(self, network: Network, second: SecondNetwork, config: ModelConfig) -> None:
+        self._network, self._second, self._config = network, second, config
 
     def find(self, photo: Photo, edges: Edges) -> Finding:
         """One look, and then the model's steps in the order in which it lists them."""
@@ -41,6 +43,8 @@ class BladeFinder:
             match step:
                 case "more-looks":
                     logits, agreement = more_looks(logits, pixels, self._look)
+                case "second-opinion":
+                    logits, agreement = second_opinion(logits, agreement, pixels, self._second.look)
                 case "snap-edges":
                     logits = snap_edges(logits, pixels)
                 case "fine":
@@ -75,6 +79,7 @@ def _steps(listed: Sequence[Step], edges: Edges) -> Sequence[Step | Literal["fin
     """The further looks of `fine` come before the first step that zooms in or tidies up."""
     if edges == "fast":
         return listed
-    later = (at for at, step in enumerate(listed) if step not in ("more-looks", "snap-edges"))
+    early = ("more-looks", "second-opinion", "snap-edges")
+    later = (at for at, step in enumerate(listed) if step not in early)
     place = next(later, len(listed))
     return (*listed[:place], "fine", *listed[place:])

@@ -22,6 +22,7 @@ from csda.inference.finder import BladeFinder
 from csda.inference.network import Network
 from csda.inference.result import Result
 from csda.inference.runs import Runs
+from csda.inference.second_network import SecondNetwork
 from csda.model.folder import ONNX, locate, read_config, read_model_file
 from csda.photos.decode import Photo, PhotoSource
 from csda.threads import map_in_threads
@@ -130,7 +131,7 @@ class Segmenter:
             if network.input_shapes != {"photo": [1, 3, size, size]}:
                 path = self._folder / ONNX
                 raise ModelError(f"{path} is not the network that its config.json describes.")
-            self._finders[threads] = BladeFinder(network, self.config)
+            self._finders[threads] = BladeFinder(network, SecondNetwork(threads), self.config)
         return self._finders[threads]
 
 

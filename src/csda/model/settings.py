@@ -71,7 +71,7 @@ class Settings(BaseModel):
     hard_validation: bool = True
 
     postprocessing: tuple[
-        Literal["more-looks", "snap-edges", "second-look", "drop-specks"], ...
+        Literal["more-looks", "second-opinion", "snap-edges", "second-look", "drop-specks"], ...
     ] = (
         "more-looks",
         "snap-edges",

@@ -88,9 +88,7 @@ def class_statistics(
         weights = torch.stack([1 - blade, blade], 1)
         if valid is not None:
             weights = weights * valid.flatten(1)[:, None]
-        # A CUDA graph cannot wait for a value.
-        is_captured = y.is_cuda and torch.cuda.is_current_stream_capturing()
-        if not is_captured and (weights < 0).any():
+        if (weights < 0).any():
             raise ValueError("The mask must lie in [0, 1]. Divide a 0/255 mask by 255.")
         counts = gather(weights.sum(2))
         divisors = counts.clamp(min=1e-6)[..., None]

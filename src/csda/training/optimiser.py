@@ -40,7 +40,7 @@ class MuonAdamW(torch.optim.AdamW):
         state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
         direction = orthogonalise(gradient.lerp(state["momentum"], _MOMENTUM).flatten(1))
         size = rate * _ADAM_RMS * max(direction.shape) ** 0.5
-        parameter.mul_(1 - rate * decay).sub_(size * direction.reshape(parameter.shape).float())
+        parameter.mul_(1 - rate * decay).sub_(direction.reshape(parameter.shape), alpha=size)
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:

@@ -54,4 +54,5 @@ def _halving(inputs: int, outputs: int) -> nn.Sequential:
 def second_network(settings: Settings, pretrained: bool = False) -> StackedModel:
     torch.manual_seed(settings.seed)
     segmentation_net = UNet(settings.dims, 1, settings.segmentation_widths)
+    segmentation_net.head.weight.data *= 4  # Or a short run ends before its logits can be sure.
     return StackedModel(TransformerUNet(settings.dims, pretrained), segmentation_net)

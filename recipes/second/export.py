@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from csda.inference.second_network import SIZE
 from csda.model.settings import Settings
 from csda.training.export import to_onnx
-from csda.training.networks import load_weights
+from csda.training.networks import Weights
 
-from .second_network import second_network
+from .network import second_network
 
 
 class _Logits(nn.Module):
@@ -24,9 +24,9 @@ class _Logits(nn.Module):
         return self.model(photo).logits
 
 
-def export_second(trained: Path, out: Path) -> None:
+def export_second(weights: Weights, out: Path) -> None:
     model = second_network(Settings())
-    load_weights(model, trained)
+    model.load_state_dict(weights)
     content = to_onnx(_Logits(model), {"photo": torch.rand(1, 3, SIZE, SIZE)}, ["logits"])
     network = onnx.load_from_string(content)
     del network.graph.value_info[:]
