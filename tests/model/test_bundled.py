@@ -15,10 +15,10 @@ def segmenter():
 
 def test_it_holds_on_other_cameras_and_loses_no_blade_silently(segmenter, real_data):
     outcomes = score(segmenter, real_data, "cameras")
-    assert np.mean([photo.iou for photo in outcomes]) > 0.95
+    assert np.mean([photo.iou for photo in outcomes]) > 0.96
     assert [photo.name for photo in outcomes if photo.iou < MISS and not photo.needs_review] == []
     assert [photo.name for photo in outcomes if photo.loses_blade] == []
-    assert sum(photo.needs_review for photo in outcomes) <= 15
+    assert sum(photo.needs_review for photo in outcomes) <= 13
 
 
 def test_it_holds_on_close_ups_and_flags_few(segmenter, real_data):
