@@ -12,15 +12,11 @@ SaveKind = Literal[
 ]
 Fault = Literal["blurred", "dark", "burnt", "cut-off"]
 ReviewFormat = Literal["labelme", "cvat"]
-Step = Literal[
-    "more-looks",
-    "second-opinion",
-    "snap-edges",
-    "second-look",
-    "drop-specks",
-    "fill-holes",
-    "forest",
-]
+EarlyStep = Literal["more-looks", "second-opinion", "snap-edges"]
+"""The steps that neither zoom in nor tidy up."""
+ChosenStep = Literal[EarlyStep, "second-look", "drop-specks"]
+"""The steps that settings may list. The others come with a method."""
+Step = Literal[ChosenStep, "fill-holes", "forest"]
 SplitChoice = Literal["train", "val", "test", "all"]
 Unlabelled = Literal["error", "background", "skip"]
 MaskEncoding = Literal["auto", "classes", "bright", "dark", "alpha"]

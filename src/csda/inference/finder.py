@@ -1,12 +1,12 @@
 """From a photo to logits: the network's looks at it, and the model's post-processing steps."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import cv2
 import numpy as np
 
-from csda.choices import Edges, Step
+from csda.choices import EarlyStep, Edges, Step
 from csda.inference.confidence import confidence
 from csda.inference.more_looks import more_looks
 from csda.inference.network import Network
@@ -79,7 +79,6 @@ def _steps(listed: Sequence[Step], edges: Edges) -> Sequence[Step | Literal["fin
     """The further looks of `fine` come before the first step that zooms in or tidies up."""
     if edges == "fast":
         return listed
-    early = ("more-looks", "second-opinion", "snap-edges")
-    later = (at for at, step in enumerate(listed) if step not in early)
+    later = (at for at, step in enumerate(listed) if step not in get_args(EarlyStep))
     place = next(later, len(listed))
     return (*listed[:place], "fine", *listed[place:])

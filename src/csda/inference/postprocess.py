@@ -67,6 +67,11 @@ def fit_forest(logits: np.ndarray, pixels: np.ndarray, seed: int) -> np.ndarray:
     return logit(both)
 
 
+def greatest_width(mask: np.ndarray) -> float:
+    """The diameter, in cells, of the largest disc that fits in a boolean mask."""
+    return 2 * float(cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3).max())
+
+
 def slope_at(logits: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The gradient (2, n) at whole places, across and down. Past the frame, logits stay level."""
     height, width = logits.shape

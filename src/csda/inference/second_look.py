@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from csda.inference.confidence import POSSIBLE
+from csda.inference.postprocess import greatest_width
 from csda.photos.decode import Photo
 
 _THIN = 0.05
@@ -26,11 +27,10 @@ def second_look(
         logits: The first look, square and positive on blade.
         look: From RGB (size, size, 3) to such logits.
     """
-    cells, likely = len(logits), (logits > POSSIBLE).view(np.uint8)
-    half_width = float(cv2.distanceTransform(likely, cv2.DIST_L2, 3).max())
-    if not 0 < 2 * half_width - 1 < _THIN * cells:
+    cells, likely = len(logits), logits > POSSIBLE
+    if not 0 < greatest_width(likely) - 1 < _THIN * cells:
         return logits
-    left, top, width, height = cv2.boundingRect(likely)
+    left, top, width, height = cv2.boundingRect(likely.view(np.uint8))
     window = np.array([_around(top, height, cells), _around(left, width, cells)])
     if np.diff(window).prod() > _LARGEST_WINDOW * cells**2:
         return logits

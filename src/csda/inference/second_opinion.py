@@ -7,6 +7,7 @@ import numpy as np
 
 from csda.inference.confidence import agreement, emptiness
 from csda.inference.hard_photos import is_hard, settled
+from csda.inference.postprocess import greatest_width
 
 _THIN = 1 / 8
 """Two of its patches, as a share of the frame. It would wear a thinner blade away."""
@@ -30,8 +31,7 @@ def second_opinion(
         return first, trust
     second = cv2.resize(look(pixels), first.shape)
     looks = np.array([first, second])
-    half_width = cv2.distanceTransform((looks.max(0) > 0).view(np.uint8), cv2.DIST_L2, 3).max()
-    if first.max() > 0 and half_width < _THIN * len(first) / 2:
+    if first.max() > 0 and greatest_width(looks.max(0) > 0) < _THIN * len(first):
         return first, trust
     logits = settled(_WEIGHT * second + (1 - _WEIGHT) * first.clip(-_SUREST, _SUREST), looks)
     return logits, agreement(looks) * (1 if logits.max() > 0 else emptiness(second[None]))

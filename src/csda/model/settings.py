@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from csda.choices import Loss, MethodName, Preset
+from csda.choices import ChosenStep, Loss, MethodName, Preset
 from csda.errors import DataError, SettingsError
 from csda.model.methods import METHODS
 from csda.photos.prepare import Normalisation
@@ -70,9 +70,7 @@ class Settings(BaseModel):
     void_small_pieces: Share = 0.0
     hard_validation: bool = True
 
-    postprocessing: tuple[
-        Literal["more-looks", "second-opinion", "snap-edges", "second-look", "drop-specks"], ...
-    ] = (
+    postprocessing: tuple[ChosenStep, ...] = (
         "more-looks",
         "snap-edges",
         "second-look",
