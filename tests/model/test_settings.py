@@ -12,6 +12,23 @@ def test_the_paper_preset_keeps_what_the_paper_fixes():
     assert (paper.normalisation, paper.augmentation) == ("min-max", "flip-crop")
 
 
+@pytest.mark.parametrize(
+    ("chosen", "minutes"),
+    [
+        ({}, 4),
+        ({"seed": 3}, 4),
+        ({"epochs": 20}, None),
+        ({"steps_per_epoch": 500}, None),
+        ({"batch_size": 32}, None),
+        ({"max_minutes": 30}, 30),
+        ({"max_minutes": None}, None),
+    ],
+)
+def test_adapting_has_a_limit_of_time_unless_its_length_is_chosen(chosen, minutes):
+    for start in (resolve_settings({}), resolve_settings({"max_minutes": 1})):
+        assert resolve_settings(chosen, start).max_minutes == minutes
+
+
 def test_a_method_without_a_segmentation_net_has_one_channel():
     assert resolve_settings({"method": "dda"}).dims == 1
     with pytest.raises(SettingsError, match="dims must be 1"):

@@ -131,6 +131,8 @@ ADAPTING: dict[str, Any] = {
     "void_small_pieces": 0.0,
 }
 """What replaces a model's own schedule when training starts from it."""
+_ADAPTING_MINUTES = 4.0
+"""Where a slow computer ends that schedule, unless the user has chosen a length."""
 
 
 def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -> Settings:
@@ -139,6 +141,8 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
         base = dict(PRESETS[_validate({"preset": chosen.get("preset", "default")}).preset])
     else:
         base = start.model_dump() | ADAPTING
+        if chosen.keys().isdisjoint({"epochs", "steps_per_epoch", "batch_size"}):
+            base["max_minutes"] = _ADAPTING_MINUTES
         preset = resolve_settings({"preset": start.preset})
         base["generated_share"] = min(start.generated_share, preset.generated_share)
         for rate in ("learning_rate", "encoder_learning_rate"):
