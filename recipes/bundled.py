@@ -2,9 +2,9 @@
 
 python recipes/bundled.py DATA WORK
 
-DATA holds `closeups`, `closeups-more`, `rotors`, `wta` and `backdrops`. The model is then in
-WORK/bundled, whose five files go to src/csda/model/bundled/, and WORK/second_network.onnx, which
-goes to src/csda/inference/.
+DATA holds `closeups`, `closeups-more`, `rotors`, `wta` and `backdrops`. Each round leaves its
+network in WORK/bundled, whose five files go to src/csda/model/bundled/, or in
+WORK/second_network.onnx, which goes to src/csda/inference/.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from bundled_data import gather, real_skins, training_samples
+from bundled_data import gather, real_skins
 from half_precision import write_in_half_precision
 from second.export import export_second
 from second.train import train_second
@@ -27,7 +27,6 @@ from csda.model.folder import CONFIG, WEIGHTS
 from csda.model.settings import read_yaml, resolve_settings
 
 TURBINES = 1700
-SECOND_NETWORK, LAST_ROUND = "second-network", "tenth"
 
 
 def average(models: Sequence[Path], out: Path) -> Path:
@@ -54,24 +53,23 @@ def train_round(name: str, settings: dict, data: Path, work: Path) -> None:
     starts = [work / earlier for earlier in settings.pop("from", [])]
     all_data = settings.pop("all_data", None) == "true"
     gathered = gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data)
-    start = average(starts, work / f"start-{name}") if starts else None
-    if name == SECOND_NETWORK:
-        photos, resolved = work / name / "photos", resolve_settings(settings)
-        samples = training_samples(gathered, renders(data, work), resolved, photos)
-        export_second(train_second(samples, work / name / "checkpoint.pt"), work / NETWORK.name)
+    if settings.pop("network", None) == "second":
+        train_second(
+            gathered, renders(data, work), resolve_settings(settings), work / name, *starts
+        )
+        export_second(work / name / WEIGHTS, work / NETWORK.name)
         return
     summary = csda.train(
         gathered,
         work / name,
-        start=start,
+        start=average(starts, work / f"start-{name}") if starts else None,
         renders=renders(data, work) if all_data else None,
         foreground=str(BLADE),
         unlabelled="background",
         **settings,
     )
     print(summary)
-    if name == LAST_ROUND:
-        write_in_half_precision(summary.model, work / "bundled")
+    write_in_half_precision(summary.model, work / "bundled")
 
 
 if __name__ == "__main__":

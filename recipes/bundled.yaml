@@ -3,6 +3,7 @@
 #   from      the rounds whose mean weights it starts from
 #   loose_by  the rim, in pixels, that is voided inside the outlines of a site of wta
 #   all_data  whether closeups-more, rotors, backdrops and the renders join closeups and wta
+#   network   `second` for the network that the step `second-opinion` asks, which has its own rounds
 first: &first
   loose_by: {envA: 8}
   epochs: 24
@@ -97,8 +98,8 @@ tenth:
   from: [eighth, ninth]
   seed: 10
   postprocessing: [more-looks, second-opinion, snap-edges, second-look, drop-specks]
-# No round of the model above, but the network that its step `second-opinion` asks.
-second-network:
+second-network: &second-network
+  network: second
   loose_by: {envA: 8}
   all_data: true
   void_small_pieces: 0.1
@@ -109,3 +110,4 @@ second-network:
   average_steps: 150
   learning_rate: 0.002
   encoder_learning_rate: 0.00005
+  hard_validation: false

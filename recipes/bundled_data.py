@@ -18,7 +18,7 @@ from csda.synthesis.pasting import cut_skin
 from csda.synthesis.planes import Planes
 from csda.synthesis.renders import find_renders
 from csda.training.samples import TrainingSamples
-from csda.training.store import store_photos, void_small_pieces
+from csda.training.store import StoredPhoto, store_photos, void_small_pieces
 
 CLOSEUPS = ("closeups", "closeups-more")
 VALIDATION_BACKDROPS = ("boruszyn", "gb82", "poly-haven")
@@ -54,18 +54,24 @@ def gather(data: Path, folder: Path, loose_by: dict[str, str], all_data: bool = 
 def training_samples(
     data: Sequence[Path], renders: Path, settings: Settings, place: Path
 ) -> TrainingSamples:
-    """For a loop other than that of `csda train`. The working copies go to `place`."""
+    """For a network that `csda train` cannot build. The working copies go to `place`."""
+    photos = stored_split(data, "train", settings, place)
+    for photo in photos if settings.void_small_pieces else ():
+        void_small_pieces(photo, settings.void_small_pieces)
+    return TrainingSamples(photos, settings, find_renders(renders))
+
+
+def stored_split(
+    data: Sequence[Path], split: str, settings: Settings, place: Path
+) -> list[StoredPhoto]:
     options = DataOptions(foreground=str(BLADE), unlabelled="background")
     examples = [
         example
         for folder in data
         for example in load_dataset(folder, options).examples
-        if example.split == "train"
+        if example.split == split
     ]
-    photos = list(store_photos(examples, place, settings, silent).values())
-    for photo in photos if settings.void_small_pieces else ():
-        void_small_pieces(photo, settings.void_small_pieces)
-    return TrainingSamples(photos, settings, find_renders(renders))
+    return list(store_photos(examples, place / split, settings, silent).values())
 
 
 def real_skins(data: Path) -> list[np.ndarray]:

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -28,7 +29,7 @@ from csda.training import schedule
 from csda.training.calibration import tune_threshold, validation_iou
 from csda.training.checkpoint import Checkpoint
 from csda.training.hardware import loader_workers, speed_up_on_cpu
-from csda.training.networks import build_model, copy_weights, freeze_encoder
+from csda.training.networks import copy_weights, trainable_model
 from csda.training.objective import full_size_logits, labels_for, total_loss
 from csda.training.optimiser import build_optimiser
 from csda.training.samples import Batch, SampleKey, TrainingSamples, ValidationSamples
@@ -56,6 +57,8 @@ class TrainingJob:
     training: TrainingSamples
     validation: ValidationSamples
     checkpoint_path: Path
+    new_model: Callable[[Settings], StackedModel] = trainable_model
+    new_optimiser: Callable[[StackedModel, Settings], torch.optim.Optimizer] = build_optimiser
 
 
 class TrainingLoop:
@@ -69,7 +72,7 @@ class TrainingLoop:
         decay = 1 - 1 / self.settings.average_steps
         self.ema = ModelEmaV3(self.model, decay, use_warmup=True, warmup_gamma=10, warmup_power=1)
         self.average = cast(StackedModel, self.ema.module)
-        self.optimiser = build_optimiser(self.model, self.settings)
+        self.optimiser = job.new_optimiser(self.model, self.settings)
         if self.checkpoint.history:
             self.average.load_state_dict(self.checkpoint.average)
             self.optimiser.load_state_dict(self.checkpoint.optimiser)
@@ -120,10 +123,9 @@ class TrainingLoop:
         return max(share, self.fabric.broadcast(self.minutes) / self.settings.max_minutes)
 
     def _restored_model(self) -> StackedModel:
-        model = build_model(self.settings, download=False)
+        model = self.job.new_model(self.settings)
         weights = self.checkpoint.weights or safetensors.torch.load(self.job.first_weights)
         model.load_state_dict(weights)
-        freeze_encoder(model, self.settings)
         return model.to(self.fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
     def _train_epoch(self) -> None:

@@ -46,6 +46,13 @@ def _photo_net(settings: Settings, outputs: int, download: bool) -> nn.Module:
         ) from None
 
 
+def trainable_model(settings: Settings) -> StackedModel:
+    """A model to load weights into, with the parts frozen that the settings keep as they are."""
+    model = build_model(settings, download=False)
+    freeze_encoder(model, settings)
+    return model
+
+
 def freeze_encoder(model: nn.Module, settings: Settings) -> None:
     """Keep the weights and batch statistics of the encoder's first `frozen_levels` as they are.
 
