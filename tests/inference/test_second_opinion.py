@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 
 from csda.inference.confidence import DOUBTFUL
 from csda.inference.second_network import SecondNetwork
@@ -40,9 +41,15 @@ def test_the_doubt_between_looks_ends_where_both_networks_agree():
     assert trust == 1
 
 
-def test_no_blade_is_doubted_only_where_the_second_network_hesitates():
+def test_the_second_network_settles_a_faint_doubt_about_no_blade():
     assert second_opinion(band(-3), 0.2, None, lambda _: band(-8))[1] == 1
-    assert second_opinion(band(-8), 1, None, lambda _: band(-1))[1] < DOUBTFUL
+
+
+@pytest.mark.parametrize(("first", "second"), [(-8, -1), (-8, -3), (-1, -8), (1, -8)])
+def test_no_blade_is_doubted_where_either_network_hesitates(first, second):
+    logits, trust = second_opinion(band(first), 1, None, lambda _: band(second))
+    assert logits.max() <= 0
+    assert trust < DOUBTFUL
 
 
 def test_the_shipped_second_network_finds_blades_in_photos_of_any_size():

@@ -30,6 +30,6 @@ def agreement(looks: np.ndarray) -> float:
     return float((np.count_nonzero(undisputed) + speck) / (np.count_nonzero(claimed) + speck))
 
 
-def emptiness(looks: np.ndarray) -> float:
-    """How far "no blade" can be trusted: 1 where no look (n, h, w) so much as hesitates."""
-    return max(0.0, 1 - float((looks.max(0) > _SURELY_EMPTY).mean()) / _ROOM_FOR_A_BLADE)
+def emptiness(looks: np.ndarray, bar: float = _SURELY_EMPTY) -> float:
+    """How far "no blade" can be trusted: 1 where no look (n, h, w) rises above the bar."""
+    return max(0.0, 1 - float((looks.max(0) > bar).mean()) / _ROOM_FOR_A_BLADE)

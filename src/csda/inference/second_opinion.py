@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from csda.inference.confidence import agreement, emptiness
+from csda.inference.confidence import UNDECIDED, agreement, emptiness
 from csda.inference.hard_photos import is_hard, settled
 from csda.inference.postprocess import greatest_width
 
@@ -34,4 +34,8 @@ def second_opinion(
     if first.max() > 0 and greatest_width(looks.max(0) > 0) < _THIN * len(first):
         return first, trust
     logits = settled(_WEIGHT * second + (1 - _WEIGHT) * first.clip(-_SUREST, _SUREST), looks)
-    return logits, agreement(looks) * (1 if logits.max() > 0 else emptiness(second[None]))
+    if logits.max() > 0:
+        return logits, agreement(looks)
+    # It can settle a faint doubt of the first network, but it too can take a blade for a tower.
+    empty = min(emptiness(second[None]), emptiness(first[None], -UNDECIDED))
+    return logits, agreement(looks) * empty
