@@ -50,15 +50,13 @@ def renders(data: Path, work: Path) -> Path:
 
 
 def train_round(name: str, settings: dict, data: Path, work: Path) -> None:
-    starts = [work / earlier for earlier in settings.pop("from", [])]
     all_data = settings.pop("all_data", None) == "true"
     gathered = gather(data, work / f"data-{name}", settings.pop("loose_by"), all_data)
     if settings.pop("network", None) == "second":
-        train_second(
-            gathered, renders(data, work), resolve_settings(settings), work / name, *starts
-        )
-        export_second(work / name / WEIGHTS, work / NETWORK.name)
+        train_second(gathered, renders(data, work), resolve_settings(settings), work / name)
+        export_second(work / name, work / NETWORK.name)
         return
+    starts = [work / earlier for earlier in settings.pop("from", [])]
     summary = csda.train(
         gathered,
         work / name,

@@ -3,7 +3,7 @@
 #   from      the rounds whose mean weights it starts from
 #   loose_by  the rim, in pixels, that is voided inside the outlines of a site of wta
 #   all_data  whether closeups-more, rotors, backdrops and the renders join closeups and wta
-#   network   `second` for the network that the step `second-opinion` asks, which has its own rounds
+#   network   `second` for the network that the step `second-opinion` asks, which has one round
 first: &first
   loose_by: {envA: 8}
   epochs: 24
@@ -98,7 +98,7 @@ tenth:
   from: [eighth, ninth]
   seed: 10
   postprocessing: [more-looks, second-opinion, snap-edges, second-look, drop-specks]
-second-network: &second-network
+second-network:
   network: second
   loose_by: {envA: 8}
   all_data: true

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import onnx
-import safetensors.torch
 import torch
 from onnxruntime.quantization import quantize_dynamic
 from torch import Tensor, nn
@@ -11,6 +10,7 @@ from torch import Tensor, nn
 from csda.inference.second_network import SIZE
 from csda.model.settings import Settings
 from csda.training.export import to_onnx
+from csda.training.networks import load_weights
 
 from .network import second_network
 
@@ -24,9 +24,9 @@ class _Logits(nn.Module):
         return self.model(photo).logits
 
 
-def export_second(weights: Path, out: Path) -> None:
+def export_second(folder: Path, out: Path) -> None:
     model = second_network(Settings())
-    model.load_state_dict(safetensors.torch.load_file(weights))
+    load_weights(model, folder)
     content = to_onnx(_Logits(model), {"photo": torch.rand(1, 3, SIZE, SIZE)}, ["logits"])
     network = onnx.load_from_string(content)
     del network.graph.value_info[:]

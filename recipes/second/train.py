@@ -13,7 +13,7 @@ from csda.nn import StackedModel
 from csda.progress import silent
 from csda.training.fit import fit
 from csda.training.loop import TrainingJob
-from csda.training.networks import copy_weights, load_weights
+from csda.training.networks import copy_weights
 from csda.training.optimiser import build_optimiser
 from csda.training.samples import ValidationSamples
 
@@ -25,23 +25,16 @@ _LAYER_DECAY = 0.8
 """Each block learns this much slower than the one after it."""
 
 
-def train_second(
-    data: Sequence[Path], renders: Path, settings: Settings, out: Path, start: Path | None = None
-) -> None:
-    """Keep the last epoch, since the validation photos are too easy to choose one by.
-
-    Args:
-        start: The `out` of an earlier round.
-    """
-    model = second_network(settings, pretrained=start is None)
-    if start:
-        load_weights(model, start)
+def train_second(data: Sequence[Path], renders: Path, settings: Settings, out: Path) -> None:
+    """Keep the last epoch, since the validation photos are too easy to choose one by."""
+    checkpoint = out / "checkpoint.pt"
+    model = second_network(settings, pretrained=not checkpoint.exists())
     job = TrainingJob(
         settings,
         safetensors.torch.save(copy_weights(model)),
         training_samples(data, renders, settings, out / "photos"),
         ValidationSamples(stored_split(data, "val", settings, out / "photos"), settings),
-        out / "checkpoint.pt",
+        checkpoint,
         new_model=_partly_frozen,
         new_optimiser=_optimiser,
     )
