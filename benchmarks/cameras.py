@@ -8,6 +8,7 @@ One photo can move the mean of `cameras` by 0.014, so crops of them are scored t
 
 import argparse
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,11 +64,14 @@ def crops(example: Example, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]
 
 
 def score_crops(segmenter: Segmenter, data: Path) -> list[Outcome]:
-    return [
-        judge(example.photo, segmenter.segment(pixels), label)
-        for seed, example in enumerate(load_dataset(data / "cameras").examples)
-        for pixels, label in crops(example, seed)
-    ]
+    def outcomes(seed: int) -> list[Outcome]:
+        return [
+            judge(examples[seed].photo, segmenter.segment(pixels), label)
+            for pixels, label in crops(examples[seed], seed)
+        ]
+
+    examples = load_dataset(data / "cameras").examples
+    return list(chain.from_iterable(map_in_threads(outcomes, range(len(examples)))))
 
 
 def score(segmenter: Segmenter, data: Path, name: str) -> list[Outcome]:

@@ -1,5 +1,11 @@
-"""The data that the bundled model and the peer train on."""
+"""The data that the bundled model and the peer train on.
 
+python recipes/bundled_data.py DATA FOLDER
+
+This writes FOLDER, and lists the data sets to train the peer on.
+"""
+
+import argparse
 import csv
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,11 +23,13 @@ from csda.progress import silent
 from csda.synthesis.pasting import cut_skin
 from csda.synthesis.planes import Planes
 from csda.synthesis.renders import find_renders
-from csda.training.samples import TrainingSamples
+from csda.training.samples import TrainingSamples, ValidationSamples
 from csda.training.store import StoredPhoto, store_photos, void_small_pieces
 
 CLOSEUPS = ("closeups", "closeups-more")
 VALIDATION_BACKDROPS = ("boruszyn", "gb82", "poly-haven")
+LOOSE_BY = {"envA": "8"}
+"""The rim, in pixels, that is voided inside the outlines of a site of `wta`."""
 
 
 def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
@@ -31,7 +39,9 @@ def void_loose_rim(label: np.ndarray, loose_by: int) -> np.ndarray:
     return np.where(cv2.dilate(core, disc) > core, VOID, label).astype(np.uint8)
 
 
-def gather(data: Path, folder: Path, loose_by: dict[str, str], all_data: bool = True) -> list[Path]:
+def gather(
+    data: Path, folder: Path, loose_by: dict[str, str] = LOOSE_BY, all_data: bool = True
+) -> list[Path]:
     """Every DATA. `folder` becomes one, of `wta` with mended labels and of the backdrops."""
     wta = data.resolve() / "wta"
     rows = list(csv.DictReader((wta / "manifest.csv").read_text().splitlines()))
@@ -51,27 +61,20 @@ def gather(data: Path, folder: Path, loose_by: dict[str, str], all_data: bool = 
     return [*(data / name for name in names), folder]
 
 
-def training_samples(
+def samples_of(
     data: Sequence[Path], renders: Path, settings: Settings, place: Path
-) -> TrainingSamples:
+) -> tuple[TrainingSamples, ValidationSamples]:
     """For a network that `csda train` cannot build. The working copies go to `place`."""
-    photos = stored_split(data, "train", settings, place)
-    for photo in photos if settings.void_small_pieces else ():
-        void_small_pieces(photo, settings.void_small_pieces)
-    return TrainingSamples(photos, settings, find_renders(renders))
-
-
-def stored_split(
-    data: Sequence[Path], split: str, settings: Settings, place: Path
-) -> list[StoredPhoto]:
     options = DataOptions(foreground=str(BLADE), unlabelled="background")
-    examples = [
-        example
-        for folder in data
-        for example in load_dataset(folder, options).examples
-        if example.split == split
-    ]
-    return list(store_photos(examples, place / split, settings, silent).values())
+    examples = [example for folder in data for example in load_dataset(folder, options).examples]
+
+    def stored(split: str) -> list[StoredPhoto]:
+        chosen = [example for example in examples if example.split == split]
+        return list(store_photos(chosen, place / split, settings, silent).values())
+
+    train, val = stored("train"), stored("val")
+    void_small_pieces(train, settings.void_small_pieces)
+    return TrainingSamples(train, settings, find_renders(renders)), ValidationSamples(val, settings)
 
 
 def real_skins(data: Path) -> list[np.ndarray]:
@@ -83,3 +86,11 @@ def real_skins(data: Path) -> list[np.ndarray]:
         if example.split == "train"
     )
     return [skin for skin in skins if skin is not None]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for argument in ("data", "folder"):
+        parser.add_argument(argument, type=Path)
+    args = parser.parse_args()
+    print(*gather(args.data, args.folder), sep="\n")

@@ -31,7 +31,7 @@ from csda.training.hardware import precision, speed_up_on_cpu
 from csda.training.networks import build_model, load_weights
 from csda.training.optimiser import MuonAdamW
 from csda.training.samples import SampleKey, TrainingSamples
-from recipes.bundled_data import gather, training_samples
+from recipes.bundled_data import gather, samples_of
 from recipes.clicks.episodes import Episode
 from recipes.clicks.export import export
 from recipes.clicks.network import ClickNetwork, Encoder, Head
@@ -135,9 +135,9 @@ if __name__ == "__main__":
     network = ClickNetwork(Encoder(model.colorspace_net), Head())
     network.to(memory_format=torch.channels_last)
     speed_up_on_cpu(network.head)
-    data = gather(args.data, args.work / "data", {"envA": "8"})
+    data = gather(args.data, args.work / "data")
     settings = Settings(generated_share=0.68, size=SIZE)
-    samples = training_samples(data, args.renders, settings, args.work / "photos")
+    samples, _ = samples_of(data, args.renders, settings, args.work / "photos")
     checkpoint, done = args.work / "checkpoint.pt", 0
     if checkpoint.exists():
         state = torch.load(checkpoint, weights_only=True)

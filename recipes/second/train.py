@@ -5,7 +5,7 @@ from pathlib import Path
 
 import safetensors.torch
 import torch
-from bundled_data import stored_split, training_samples
+from bundled_data import samples_of
 
 from csda.model.folder import WEIGHTS
 from csda.model.settings import Settings
@@ -15,7 +15,6 @@ from csda.training.fit import fit
 from csda.training.loop import TrainingJob
 from csda.training.networks import copy_weights
 from csda.training.optimiser import build_optimiser
-from csda.training.samples import ValidationSamples
 
 from .network import second_network
 
@@ -32,8 +31,7 @@ def train_second(data: Sequence[Path], renders: Path, settings: Settings, out: P
     job = TrainingJob(
         settings,
         safetensors.torch.save(copy_weights(model)),
-        training_samples(data, renders, settings, out / "photos"),
-        ValidationSamples(stored_split(data, "val", settings, out / "photos"), settings),
+        *samples_of(data, renders, settings, out / "photos"),
         checkpoint,
         new_model=_partly_frozen,
         new_optimiser=_optimiser,

@@ -49,8 +49,7 @@ def run_training(
     model = build_model(settings, download=start is None and not checkpoint_path.exists())
     if start is not None:
         load_weights(model, start)
-    for photo in train if settings.void_small_pieces else ():
-        void_small_pieces(photo, settings.void_small_pieces)
+    void_small_pieces(train, settings.void_small_pieces)
     validation = ValidationSamples(val, settings)
     training = TrainingSamples(train, settings, renders)
     first_weights = safetensors.torch.save(copy_weights(model))

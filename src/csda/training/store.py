@@ -73,13 +73,15 @@ def store_photos(
     return photos
 
 
-def void_small_pieces(photo: StoredPhoto, share: float) -> None:
+def void_small_pieces(photos: Sequence[StoredPhoto], share: float) -> None:
     """Pieces far smaller than the largest are mostly other turbines, which labels differ on."""
-    planes = photo.load()
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
-    pieces, areas = np.asarray(labels, np.intp), stats[:, cv2.CC_STAT_AREA]
-    is_small = areas < share * areas[1:].max(initial=0)
-    is_small[0] = False
-    if is_small.any():
-        small = cv2.dilate(is_small[pieces] * np.uint8(255), np.ones((5, 5), np.uint8))
-        photo.save(Planes(planes.pixels, cv2.subtract(planes.blade, small), planes.void | small))
+    for photo in photos if share else ():
+        planes = photo.load()
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(planes.blade)
+        pieces, areas = np.asarray(labels, np.intp), stats[:, cv2.CC_STAT_AREA]
+        is_small = areas < share * areas[1:].max(initial=0)
+        is_small[0] = False
+        if is_small.any():
+            small = cv2.dilate(is_small[pieces] * np.uint8(255), np.ones((5, 5), np.uint8))
+            blade = cv2.subtract(planes.blade, small)
+            photo.save(Planes(planes.pixels, blade, planes.void | small))
