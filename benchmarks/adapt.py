@@ -2,8 +2,8 @@
 
 python benchmarks/adapt.py DATA WORK
 
-Every other photo of each source trains, and the rest are scored. Then the halves change places.
-DATA holds `cameras` and `closeups`. The adapted models have seen `cameras`, so never ship them.
+Every other photo of those sources trains, and the rest of `cameras` is scored. Then the halves
+change places. DATA holds `cameras` and `closeups`. Never ship a model that has seen `cameras`.
 """
 
 import argparse
@@ -18,17 +18,16 @@ import csda
 from csda.files import write_csv
 
 
-def halves(cameras: Path, sources: list[str], work: Path) -> tuple[Path, Path]:
-    """Two manifests: of the odd photos of each source, and of the even ones."""
-    rows = list(csv.DictReader((cameras / "manifest.csv").read_text().splitlines()))
-    manifests = work / "odd.csv", work / "even.csv"
-    for first, manifest in enumerate(manifests):
-        half = [
-            {"image": cameras / row["image"], "mask": cameras / row["mask"], "site": source}
-            for source in sources
-            for row in [row for row in rows if row["site"] == source][first::2]
-        ]
-        write_csv(manifest, ["image", "mask", "site"], half)
+def divide(cameras: Path, sources: list[str], first: int, work: Path) -> tuple[Path, Path]:
+    """Two manifests: of every other photo of the sources, from `first` on, and of all the rest."""
+    rows = [
+        {"image": cameras / row["image"], "mask": cameras / row["mask"], "site": row["site"]}
+        for row in csv.DictReader((cameras / "manifest.csv").read_text().splitlines())
+    ]
+    half = [row for site in sources for row in [r for r in rows if r["site"] == site][first::2]]
+    manifests = work / f"learn-{first}.csv", work / f"score-{first}.csv"
+    for manifest, part in zip(manifests, (half, [r for r in rows if r not in half]), strict=True):
+        write_csv(manifest, ["image", "mask", "site"], part)
     return manifests
 
 
@@ -50,16 +49,16 @@ def main() -> None:
     data, work = args.data.resolve(), args.work
     sites = csda.evaluate(data / "cameras", work / "before")["sites"]
     worst = sorted(sites, key=lambda source: sites[source]["mean"]["iou"])[:2]
-    odd, even = halves(data / "cameras", worst, work)
     table = ["| Learnt from | Scored on | Count | IoU before | After | Change in error |"]
     table.append("|---" * 6 + "|")
-    for to_learn, to_score in ((odd, even), (even, odd)):
-        model, start = work / to_learn.stem, time.monotonic()
+    for first, half in enumerate(("odd", "even")):
+        to_learn, to_score = divide(data / "cameras", worst, first, work)
+        model, start = work / half, time.monotonic()
         command = ["train", to_learn, "-o", model, "--from", "bundled", "--overwrite"]
         subprocess.run([sys.executable, "-m", "csda", *command, *train_options], check=True)
         print(f"Adapting took {time.monotonic() - start:.0f} s.")
         rows = [*changes(model, to_score, "all"), *changes(model, data / "closeups", "val")]
-        table += [f"| {to_learn.stem} | {row} |" for row in rows]
+        table += [f"| {half} | {row} |" for row in rows]
     print(*table, sep="\n")
 
 

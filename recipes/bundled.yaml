@@ -11,6 +11,7 @@ first: &first
   batch_size: 12
   average_steps: 500
   frozen_levels: 0
+  generated_share: 0.55
   void_small_pieces: 0.1
 second: &second
   <<: *first

@@ -82,3 +82,10 @@ def test_adapting_has_a_short_schedule_of_its_own_and_keeps_all_of_a_label():
     start = resolve_settings({"steps_per_epoch": 1600, "epochs": 40, "void_small_pieces": 0.1})
     settings = resolve_settings({}, start)
     assert (settings.epochs * settings.steps_per_epoch, settings.void_small_pieces) == (300, 0)
+
+
+@pytest.mark.parametrize(("had", "adapting"), [(0.65, 0.3), (0.1, 0.1), (0, 0)])
+def test_adapting_learns_mostly_from_real_photos(had, adapting):
+    start = resolve_settings({"generated_share": had})
+    assert resolve_settings({}, start).generated_share == adapting
+    assert resolve_settings({"generated_share": 0.8}, start).generated_share == 0.8

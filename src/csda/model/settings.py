@@ -133,6 +133,8 @@ ADAPTING: dict[str, Any] = {
 """What replaces a model's own schedule when training starts from it."""
 _ADAPTING_MINUTES = 4.0
 """Where a slow computer ends that schedule, unless the user has chosen a length."""
+_REHEARSAL = 0.3
+"""The most generated scenes when adapting. With more it learns less, and with fewer it forgets."""
 
 
 def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -> Settings:
@@ -144,9 +146,9 @@ def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -
         if chosen.keys().isdisjoint({"epochs", "steps_per_epoch", "batch_size"}):
             base["max_minutes"] = _ADAPTING_MINUTES
         preset = resolve_settings({"preset": start.preset})
-        base["generated_share"] = min(start.generated_share, preset.generated_share)
+        base["generated_share"] = min(start.generated_share, _REHEARSAL)
         for rate in ("learning_rate", "encoder_learning_rate"):
-            base[rate] = getattr(preset, rate) / 4
+            base[rate] = getattr(preset, rate) / 2
     method = _validate({"method": chosen.get("method", "csda"), "dims": 1}).method
     if not METHODS[method].segmentation_net:
         base |= {"dims": 1, "postprocessing": ()}  # Those steps need a segmentation net's logits.
