@@ -41,12 +41,24 @@ def test_the_small_recipe_scales_every_method_alike():
     assert len({run.settings.model_dump_json(exclude=free) for run in runs[:-1]}) == 1
 
 
-@pytest.mark.parametrize("study", ["study-small", "study-default", "study-paper"])
+@pytest.mark.parametrize("study", ["study-small", "study-default", "study-short", "study-paper"])
 def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
     runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
     peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
     saved = load_scores(RECIPES / study / "scores", runs, peer.data)
     assert saved.keys() == {path.stem for path in (RECIPES / study / "scores").iterdir()}
+
+
+def test_the_short_runs_on_thirty_photos_differ_from_the_others_in_their_data_alone():
+    runs = plan_runs(read_study(RECIPES / "study-short.yaml"))
+    full, thirty = (RECIPES / name / "scores" for name in ("study-short", "study-short-thirty"))
+    with_all, with_thirty = (
+        RunScores.model_validate_json((folder / f"{runs[0].name}.json").read_bytes())
+        for folder in (full, thirty)
+    )
+    assert len(load_scores(thirty, runs, with_thirty.data)) == len(list(thirty.iterdir()))
+    assert with_thirty.data != with_all.data
+    assert with_thirty.also["cameras"].data == with_all.also["cameras"].data
 
 
 def test_the_default_recipe_varies_the_discriminant_loss_alone():
