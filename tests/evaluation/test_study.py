@@ -41,6 +41,16 @@ def test_the_small_recipe_scales_every_method_alike():
     assert len({run.settings.model_dump_json(exclude=free) for run in runs[:-1]}) == 1
 
 
+def test_the_long_recipe_differs_from_the_small_one_in_its_length_alone():
+    small, long = (
+        {run.row: run.settings for run in plan_runs(read_study(RECIPES / name)) if run.seed == 0}
+        for name in ("study-small.yaml", "study-long.yaml")
+    )
+    assert long.keys() == {run.row for run in plan_runs(Study()) if run.dims in (None, 4)}
+    for row, settings in long.items():
+        assert dict(settings) == dict(small[row]) | {"epochs": 2 * small[row].epochs}
+
+
 @pytest.mark.parametrize("study", ["study-small", "study-default", "study-short", "study-paper"])
 def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
     runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
