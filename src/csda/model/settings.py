@@ -134,7 +134,7 @@ ADAPTING: dict[str, Any] = {
 _ADAPTING_MINUTES = 4.0
 """Where a slow computer ends that schedule, unless the user has chosen a length."""
 _REHEARSAL = 0.3
-"""The most generated scenes when adapting. With more it learns less, and with fewer it forgets."""
+"""The largest share of generated scenes when adapting, so that most samples are the user's."""
 
 
 def resolve_settings(chosen: Mapping[str, Any], start: Settings | None = None) -> Settings:
