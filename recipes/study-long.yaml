@@ -1,4 +1,4 @@
-# study-small.yaml at d = 4, with twice the steps and more seeds, so that the curves level off.
+# study-small.yaml with twice the steps, so that the curves level off: more seeds, and fewer d.
 title: The paper's study, scaled down and trained for longer
 margins: {beats: 0.01, stable: 0.02}
 settings:
@@ -15,3 +15,4 @@ grid:
   - {method: dda, seeds: [0, 1, 2]}
   - {method: lda, seeds: [0, 1, 2]}
   - {method: bu-net, seeds: [0, 1, 2]}
+  - {method: csda, losses: [log], dims: [1, 2], seeds: [0]}

@@ -46,17 +46,18 @@ def test_the_long_recipe_differs_from_the_small_one_in_its_length_alone():
         {run.row: run.settings for run in plan_runs(read_study(RECIPES / name)) if run.seed == 0}
         for name in ("study-small.yaml", "study-long.yaml")
     )
-    assert long.keys() == {run.row for run in plan_runs(Study()) if run.dims in (None, 4)}
+    assert long.keys() >= {run.row for run in plan_runs(Study()) if run.dims in (None, 4)}
     for row, settings in long.items():
         assert dict(settings) == dict(small[row]) | {"epochs": 2 * small[row].epochs}
 
 
-@pytest.mark.parametrize("study", ["study-small", "study-default", "study-short", "study-paper"])
+@pytest.mark.parametrize("study", ["small", "long", "default", "short", "paper"])
 def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
-    runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
+    runs = plan_runs(read_study(RECIPES / f"study-{study}.yaml"))
+    folder = RECIPES / f"study-{study}" / "scores"
     peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
-    saved = load_scores(RECIPES / study / "scores", runs, peer.data)
-    assert saved.keys() == {path.stem for path in (RECIPES / study / "scores").iterdir()}
+    saved = load_scores(folder, runs, peer.data)
+    assert saved.keys() == {path.stem for path in folder.iterdir()}
 
 
 def test_the_short_runs_on_thirty_photos_differ_from_the_others_in_their_data_alone():
