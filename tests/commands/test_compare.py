@@ -102,6 +102,10 @@ def test_the_report_has_every_table_and_figure(out):
         assert part in page(out)
 
 
+def test_the_report_gives_the_settings_as_the_study_file_does(out):
+    assert "widths: [4]" in page(out)
+
+
 def test_saved_scores_are_small_and_name_no_photo_or_path(out, tmp_path_factory):
     texts = [path.read_text() for path in (out / "scores").iterdir()]
     assert len(texts) == len(results(out)) == 8

@@ -39,7 +39,8 @@ def study_report(
     photos: str,
 ) -> str:
     """`photos` says which were scored."""
-    given = ", ".join(f"{name}: {value}" for name, value in study.settings.items())
+    # Values from a study file are still text, which Python quotes inside a list or a mapping.
+    given = ", ".join(f"{name}: {value}" for name, value in study.settings.items()).replace("'", "")
     models = f"{len(runs)} runs of {', '.join(dict.fromkeys(run.series for run in runs))}"
     rows, margins = group_rows(runs, scores), study.margins
     scored = [row for row in main_rows(rows) if row.scored]
