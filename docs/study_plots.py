@@ -22,10 +22,10 @@ def rows_of(study: str) -> list[StudyRow]:
     return group_rows(plan_runs(read_study(RECIPES / f"{study}.yaml")), scores)
 
 
-small = rows_of("study-small")
-plot_validation(small).savefig(DOCS / "study-curves.png", dpi=80)
+plot_validation(rows_of("study-long")).savefig(DOCS / "study-curves.png", dpi=80)
 titles = {"iou": "IoU", "f1": "F1", "miou": "mIoU"}
-plot_dims(small, titles).savefig(DOCS / "study-dims.png", dpi=80)
+losses = [row for row in rows_of("study-small") if row.name.startswith("csda")]
+plot_dims(losses, titles).savefig(DOCS / "study-dims.png", dpi=80)
 plot_validation(rows_of("study-default")).savefig(DOCS / "study-default-curves.png", dpi=80)
 full_size = plot_validation(rows_of("study-paper"))
 full_size.savefig(DOCS / "study-paper-curve.png", dpi=80, bbox_inches="tight")
