@@ -15,4 +15,4 @@ grid:
   - {method: dda, seeds: [0, 1, 2]}
   - {method: lda, seeds: [0, 1, 2]}
   - {method: bu-net, seeds: [0, 1, 2]}
-  - {method: csda, losses: [log], dims: [1, 2], seeds: [0]}
+  - {method: csda, losses: [log], dims: [1, 2, 6], seeds: [0]}
