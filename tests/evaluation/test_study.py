@@ -51,10 +51,12 @@ def test_the_long_recipe_differs_from_the_small_one_in_its_length_alone():
         assert dict(settings) == dict(small[row]) | {"epochs": 2 * small[row].epochs}
 
 
-@pytest.mark.parametrize("study", ["small", "long", "default", "short", "paper"])
+@pytest.mark.parametrize(
+    "study", ["study-small", "study-long", "study-default", "study-short", "study-paper"]
+)
 def test_a_recipe_still_takes_the_scores_that_the_docs_report(study):
-    runs = plan_runs(read_study(RECIPES / f"study-{study}.yaml"))
-    folder = RECIPES / f"study-{study}" / "scores"
+    runs = plan_runs(read_study(RECIPES / f"{study}.yaml"))
+    folder = RECIPES / study / "scores"
     peer = RunScores.model_validate_json((RECIPES / "study-small/scores/peer.json").read_bytes())
     saved = load_scores(folder, runs, peer.data)
     assert saved.keys() == {path.stem for path in folder.iterdir()}
